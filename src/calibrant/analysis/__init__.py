@@ -1,0 +1,1 @@
+"""Analyses: a table of answers goes in, a result comes out."""

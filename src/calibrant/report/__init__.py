@@ -1,0 +1,1 @@
+"""Terminal text, HTML and figures: a result goes in, and nothing is computed."""

@@ -1,0 +1,45 @@
+"""Writing outputs without ever damaging what is already on disk."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+
+from calibrant.errors import InputError
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a destination that is an input, by any name, or that cannot be a file."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the output a file name.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: create the folder {path.parent} first.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path} is an input and is never replaced. Choose another output name.")
+
+
+def write_atomically(path: Path, content: str | bytes, *, inputs: Iterable[Path] = ()) -> None:
+    """Write all of `content` or leave `path` as it was."""
+    check_output(path, inputs)
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # a pipe or device, which a rename would destroy
+        else:
+            _replace(path.resolve(), data)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".calibrant-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

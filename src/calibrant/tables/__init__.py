@@ -1,0 +1,1 @@
+"""Readers, column roles and validation: everything becomes one table of answers."""

@@ -1,0 +1,1 @@
+"""The public Python functions: each reads, analyses and displays."""
