@@ -1,0 +1,58 @@
+"""What to tell a user whose table has no labels or no signal."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from calibrant.errors import InputError
+from calibrant.results.result import Finding
+from calibrant.tables.cells import Column
+from calibrant.tables.raw import quote_all
+from calibrant.tables.roles import Roles
+
+_SAMPLE_ROWS = 1_000
+_SAMPLE_COLUMNS = 100
+
+
+def no_labels(roles: Roles) -> Finding:
+    text = (
+        f"{roles.table.name} does not say which answers are right. "
+        "Add a column 'correct', or name yours with --map correct=COLUMN."
+    )
+    return Finding(model=None, code="no_labels", text=text + _candidates(roles, _holds_labels))
+
+
+def no_signal(roles: Roles) -> Finding:
+    text = (
+        f"{roles.table.name} has no confidence. Add a column 'confidence', name yours with "
+        "--map confidence=COLUMN, or use any other score with --signal COLUMN."
+    )
+    return Finding(model=None, code="no_signal", text=text + _candidates(roles, _holds_numbers))
+
+
+def nothing_to_read(roles: Roles) -> InputError:
+    columns = quote_all(name for name in roles.table.header if name)
+    return InputError(f"{no_labels(roles).text} {no_signal(roles).text} Columns: {columns}.")
+
+
+def _candidates(roles: Roles, fits: Callable[[Column], bool]) -> str:
+    table = roles.table
+    sample = replace(table, fetch=lambda at: table.fetch(at).head(_SAMPLE_ROWS))
+    taken = {at for role in ("item", "model", "confidence") for at in roles.candidates(role)}
+    names = [
+        name
+        for at, name in enumerate(table.header[:_SAMPLE_COLUMNS])
+        if name and at not in taken and not roles.leaks_label(at) and fits(Column(sample, at))
+    ]
+    return f" It could be: {quote_all(names, 8)}." if names else ""
+
+
+def _holds_labels(column: Column) -> bool:
+    labels, other = column.labels()
+    return labels.count() > 0 and not other.any()
+
+
+def _holds_numbers(column: Column) -> bool:
+    try:
+        return column.numbers()[0].count() > 0
+    except InputError:
+        return False

@@ -1,0 +1,102 @@
+"""Paths, standard input and frames, each loaded as a raw table."""
+
+import hashlib
+import io
+import os
+import sys
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import polars as pl
+
+from calibrant.errors import InputError
+from calibrant.tables import limits
+from calibrant.tables.formats import read_bytes
+from calibrant.tables.formats.frames import PandasFrame, from_pandas, from_polars
+from calibrant.tables.raw import RawTable
+from calibrant.tables.roles import KNOWN_NAMES
+
+Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
+Data: TypeAlias = Input | Sequence[Input]
+"""A path, "-" for standard input, a pandas or Polars frame, or several of those."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    table: RawTable
+    name: str
+    path: Path | None = None
+    sha256: str | None = None
+    """Of the bytes; a frame has none."""
+
+
+def load(data: Data, known: Collection[str] = KNOWN_NAMES) -> list[Loaded]:
+    """Every input's own rows and fields. `known` holds the `name_key`s that mark a header."""
+    inputs = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+    if not inputs:
+        raise InputError("There is nothing to read. Give at least one file or frame.")
+    seen: set[object] = set()
+    loaded = []
+    for number, source in enumerate(inputs, 1):
+        if isinstance(source, str | os.PathLike):
+            one = _load_file(os.fspath(source), known, seen)
+        else:
+            one = _load_frame(source, f"frame {number}" if len(inputs) > 1 else "the frame")
+        limits.check_shape(one.name, one.table.height, len(one.table.header))
+        loaded.append(one)
+        limits.check_shape("The input", sum(each.table.height for each in loaded), 1)
+    return loaded
+
+
+def _load_frame(frame: object, name: str) -> Loaded:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return Loaded(from_polars(frame.lazy().collect(), name), name)
+    if isinstance(frame, PandasFrame):
+        return Loaded(from_pandas(frame, name), name)
+    raise InputError(
+        f"Cannot read a {type(frame).__name__}. Give a path, or a pandas or Polars frame."
+    )
+
+
+def _load_file(given: str, known: Collection[str], seen: set[object]) -> Loaded:
+    path = None if given == "-" else Path(given)
+    name = "standard input" if path is None else os.fsencode(given).decode(errors="replace")
+    try:
+        if path is None:
+            _check_new(given, name, seen)
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("Nothing is piped to standard input. Give a file instead of -.")
+            content = _read_all(sys.stdin.buffer, name)
+        else:
+            path = path if path.exists() else Path(os.path.expanduser(given))  # noqa: PTH111
+            status = path.stat()
+            _check_new((status.st_dev, status.st_ino or path.resolve()), name, seen)
+            _check_size(status.st_size, name)
+            with path.open("rb") as file:
+                content = _read_all(file, name)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {name}: {error.strerror}. Give the path of a file of answers."
+        ) from error
+    return Loaded(read_bytes(content, name, known), name, path, hashlib.sha256(content).hexdigest())
+
+
+def _check_new(identity: object, name: str, seen: set[object]) -> None:
+    if identity in seen:
+        raise InputError(f"{name} is given twice, which would count its rows twice. Give it once.")
+    seen.add(identity)
+
+
+def _read_all(file: BinaryIO, name: str) -> bytes:
+    content = io.BytesIO()
+    while block := file.read(1 << 22):
+        content.write(block)
+        _check_size(content.tell(), name)
+    return content.getvalue()
+
+
+def _check_size(size: int, name: str) -> None:
+    fix = "Keep only the columns that you need, or save it as Parquet."
+    limits.check_limit(name, size, limits.MAX_FILE_BYTES, "bytes", fix)

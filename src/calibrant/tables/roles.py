@@ -1,0 +1,111 @@
+"""Which column means what."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+
+from calibrant.errors import InputError
+from calibrant.tables.raw import RawTable, name_key, quote, quote_all
+
+SPELLINGS: Mapping[str, tuple[str, ...]] = {
+    "item": ("item_id", "question_id", "qid", "sample_id", "example_id", "problem_id", "doc_id"),
+    "model": ("llm", "actor", "model_name", "model_id"),
+    "confidence": ("stated_confidence", "parsed_confidence", "confidence_score", "conf"),
+    "correct": ("is_correct", "correctness", "was_correct", "is_right"),
+    "answer": ("parsed_answer", "model_answer", "predicted_answer", "prediction"),
+    "gold": ("correct_answer", "aliases", "target", "gold_answer", "ground_truth"),
+    "question": ("problem", "question_text"),
+    "reply": ("raw_response", "completion", "response"),
+    "status": (),
+    "refusal": ("refused", "is_refusal", "is_refused", "abstained", "abstain"),
+}
+"""Each role's other spellings."""
+
+LAST_RESORTS: Mapping[str, str] = {"item": "id"}
+
+PRODUCT_SIGNALS = ("agreement",)
+"""Columns that Calibrant itself writes, which are signals without being asked for."""
+
+KNOWN_NAMES = frozenset(
+    name_key(name)
+    for names in (SPELLINGS, *SPELLINGS.values(), LAST_RESORTS.values(), PRODUCT_SIGNALS)
+    for name in names
+)
+
+
+def spells(name: str, role: str) -> bool:
+    return name_key(name) in map(name_key, (role, *SPELLINGS[role]))
+
+
+def check_mapping(columns: Mapping[str, str], tables: Iterable[RawTable]) -> dict[str, str]:
+    """`--map` with its roles in their own spelling, once each role and column is known to exist."""
+    tables = list(tables)
+    mapping = {}
+    for role, column in columns.items():
+        if name_key(role) not in SPELLINGS:
+            raise InputError(
+                f"--map {role}={column}: there is no role {quote(role)}. "
+                f"Write --map ROLE=COLUMN, with one of: {', '.join(SPELLINGS)}."
+            )
+        if all(table.find(column) is None for table in tables):
+            raise no_such_column(column, f"--map {role}=", tables)
+        mapping[name_key(role)] = column
+    return mapping
+
+
+def no_such_column(name: str, option: str, tables: list[RawTable]) -> InputError:
+    names = {name_key(column): column for table in tables for column in table.header if column}
+    near = [names[key] for key in get_close_matches(name_key(name), names)]
+    where = f"{tables[0].name} has no" if len(tables) == 1 else "None of the inputs has a"
+    hint = f"Did you mean {quote_all(near)}? " if near else ""
+    return InputError(
+        f"{where} column {quote(name)} ({option}{name}). "
+        f"{hint}Choose from: {quote_all(names.values())}."
+    )
+
+
+class Roles:
+    """One table's roles, found on request, so that only a role in use can be ambiguous."""
+
+    def __init__(self, table: RawTable, mapping: Mapping[str, str]) -> None:
+        self.table = table
+        self._mapped = {
+            role: at for role, column in mapping.items() if (at := table.find(column)) is not None
+        }
+
+    def is_mapped(self, role: str) -> bool:
+        return role in self._mapped
+
+    def candidates(self, role: str) -> list[int]:
+        if role in self._mapped:
+            return [self._mapped[role]]
+        keys = [name_key(column) for column in self.table.header]
+        for names in ([role], SPELLINGS[role], [LAST_RESORTS.get(role, role)]):
+            wanted = set(map(name_key, names))
+            found = [at for at, key in enumerate(keys) if key in wanted]
+            if found := [at for at in found if at not in self._mapped.values()]:
+                return found
+        return []
+
+    def find(self, role: str) -> int | None:
+        found = self.candidates(role)
+        if len(found) > 1:
+            first, second = (self.table.header[at] for at in found[:2])
+            fix = f"Choose one, as in --map {role}={first.strip()}."
+            raise InputError(
+                f"{self.table.name}: {quote(first)} (column {found[0] + 1}) and {quote(second)} "
+                f"(column {found[1] + 1}) could each be the {role} column. "
+                + ("Rename or remove one." if first == second else fix)
+            )
+        return found[0] if found else None
+
+    def leaks_label(self, position: int) -> bool:
+        return any(
+            position in self.candidates(role) or spells(self.table.header[position], role)
+            for role in ("correct", "gold")
+        )
+
+    def named(self, name: str) -> int | None:
+        """The column that the user means by a name: a role's, or else the one called that."""
+        key = name_key(name)
+        position = self.find(key) if key in SPELLINGS else None
+        return self.table.find(name) if position is None else position

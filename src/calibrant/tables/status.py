@@ -1,0 +1,47 @@
+"""What became of each request, from the `status` and `refusal` columns."""
+
+import polars as pl
+
+from calibrant.tables.answers import Status
+from calibrant.tables.cells import BLANK, MISSING, Column
+from calibrant.tables.raw import name_key
+
+STATUS = pl.Enum([status.value for status in Status])
+
+_SPELLINGS = {
+    Status.ANSWERED: ("ok", "success", "succeeded", "completed", "done", "stop", BLANK, *MISSING),
+    Status.REFUSAL: ("refused", "abstained", "abstain"),
+    Status.UNPARSED: ("unparsed", "parse error", "unparseable"),
+    Status.TRUNCATED: ("max tokens",),
+    Status.PROVIDER_ERROR: ("api error", "rate limited"),
+}
+_CLEAR = {name_key(name): key for key, names in _SPELLINGS.items() for name in (key, *names)}
+# Beside "pass" and "fail", these would describe the answer and not the request.
+_IN_CONTEXT = {
+    "error": Status.PROVIDER_ERROR,
+    "timeout": Status.PROVIDER_ERROR,
+    "length": Status.TRUNCATED,
+}
+
+
+def all_answered(height: int) -> pl.Series:
+    return pl.repeat(Status.ANSWERED.value, height, dtype=STATUS, eager=True)
+
+
+def read_status(column: Column) -> pl.Series | None:
+    """Each row's status, or None for a column that is about something else."""
+    values = column.categories()
+    keys = [name_key(value) for value in values.dtype.categories]  # type: ignore[attr-defined]
+    meanings = _CLEAR | _IN_CONTEXT
+    if not all(key in meanings for key in keys):
+        meanings = _CLEAR
+    statuses = [meanings.get(key, Status.ANSWERED).value for key in keys]
+    if set(statuses) == {Status.ANSWERED} and not all(key in meanings for key in keys):
+        return None
+    return pl.Series(statuses, dtype=STATUS).gather(values.to_physical())
+
+
+def with_refusals(status: pl.Series, refused: pl.Series) -> pl.Series:
+    changed = refused.fill_null(False) & (status == Status.ANSWERED.value)
+    refusal = pl.lit(Status.REFUSAL.value, dtype=STATUS)
+    return pl.select(pl.when(changed).then(refusal).otherwise(status)).to_series()
