@@ -1,0 +1,48 @@
+"""Saving a page's figures as files, with no browser."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import vl_convert
+
+from calibrant.errors import InputError
+from calibrant.report.html.page import Figure, Page
+from calibrant.store.files import check_output, write_atomically
+
+FORMATS: dict[str, Callable[[str], str | bytes]] = {
+    "svg": lambda svg: svg,
+    "png": lambda svg: vl_convert.svg_to_png(svg, ppi=200),
+    "pdf": vl_convert.svg_to_pdf,
+}
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def save_figures(
+    page: Page, folder: Path, formats: Sequence[str], *, inputs: Iterable[Path]
+) -> list[Path]:
+    """Write every figure as `folder/NAME.FORMAT`, creating the folder, and return the paths."""
+    for suffix in formats:
+        if suffix not in FORMATS:
+            raise InputError(f"Cannot save figures as {suffix!r}. Use {', '.join(FORMATS)}.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create the folder {folder}: {error.strerror}.") from error
+    figures = page.figures()
+    paths = {(f.name, suffix): folder / f"{f.name}.{suffix}" for f in figures for suffix in formats}
+    inputs = list(inputs)
+    for path in paths.values():
+        check_output(path, inputs)
+    for figure in figures:
+        svg = _svg(figure)
+        for suffix in formats:
+            write_atomically(paths[figure.name, suffix], FORMATS[suffix](svg), inputs=inputs)
+    return list(paths.values())
+
+
+def _svg(figure: Figure) -> str:
+    title = {"text": figure.title} | ({"subtitle": figure.note} if figure.note else {})
+    spec = figure.spec | {"title": title, "padding": 16}
+    return _NOT_XML.sub("\ufffd", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))

@@ -1,0 +1,82 @@
+"""Estimates with their intervals, one named line each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calibrant.report.figures import theme
+from calibrant.report.figures.theme import Spec
+from calibrant.stats.estimate import Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """An estimate on the line called `label`. Points of one `series` share a colour."""
+
+    label: str
+    series: str
+    estimate: Estimate
+    tip: str
+
+
+def interval_plot(
+    points: Sequence[Point],
+    *,
+    axis_title: str,
+    axis_format: str,
+    reference: float | None = None,
+) -> Spec:
+    """Lines keep the order of `points`. An undefined estimate keeps its line, and says so."""
+    labels = {name: at for at, name in enumerate(dict.fromkeys(p.label for p in points))}
+    series = {name: at for at, name in enumerate(dict.fromkeys(p.series for p in points))}
+    rows = [
+        {
+            "label": point.label,
+            "line": labels[point.label],
+            "series": point.series,
+            "place": series[point.series],
+            "value": point.estimate.value,
+            "low": point.estimate.low,
+            "high": point.estimate.high,
+            "tip": point.tip,
+        }
+        for point in points
+    ]
+    by_series = {"field": "series", "type": "nominal", "sort": {"field": "place", "op": "min"}}
+    line = theme.names("label", "line")
+    line["axis"] |= {"grid": True, "gridColor": "#f1f4f7"}
+    line["scale"] = {"paddingInner": 0.35, "paddingOuter": 0.2}
+    legend = {"title": None, "columns": 2} if len(series) > 1 else None
+    shared = {
+        "y": line,
+        "yOffset": by_series,
+        "color": by_series | {"scale": {"range": theme.SERIES}, "legend": legend},
+        "tooltip": theme.TOOLTIP,
+    }
+    axis = {"title": axis_title, "format": axis_format, "tickCount": 6, "labelOverlap": True}
+    layers: list[Spec] = [
+        {
+            "transform": [{"filter": "isValid(datum.low)"}],
+            "mark": {"type": "rule", "strokeWidth": 2, "opacity": 0.55},
+            "encoding": shared | {"x": theme.number("low", axis=axis), "x2": {"field": "high"}},
+        },
+        {
+            "transform": [{"filter": "isValid(datum.value)"}],
+            "mark": {"type": "circle", "size": 55, "opacity": 1},
+            "encoding": shared | {"x": theme.number("value", axis=axis, scale={"zero": False})},
+        },
+        {
+            "transform": [{"filter": "!isValid(datum.value)"}],
+            "mark": {
+                "type": "text",
+                "align": "left",
+                "x": 4,
+                "fontSize": 10,
+                "fontStyle": "italic",
+            },
+            "encoding": shared | {"text": {"value": "undefined"}},
+        },
+    ]
+    if reference is not None:
+        rule = {"type": "rule", "color": theme.MUTED, "strokeDash": [4, 3]}
+        layers.append(theme.once({"mark": rule, "encoding": {"x": {"datum": reference}}}))
+    return theme.single(rows, layers, height=len(labels) * (13 + 7 * len(series)) + 16)

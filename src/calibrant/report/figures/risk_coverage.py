@@ -1,0 +1,99 @@
+"""Risk–coverage curves: the error among the answers that a threshold keeps."""
+
+from collections.abc import Sequence
+
+from calibrant.report.figures import theme
+from calibrant.report.figures.theme import Row, Spec
+from calibrant.results.audit import Curves
+
+_X = theme.number(
+    "coverage",
+    scale={"domain": [0, 1]},
+    axis={"title": "Answers kept", "format": ".0%", "tickCount": 4},
+)
+_Y = theme.number("risk", axis={"title": "Error among kept", "format": ".1~%", "tickCount": 4})
+_REACHABLE = {"filter": "isValid(datum.stop)"}
+_CERTIFIED = {"filter": "isValid(datum.certified)"}
+
+
+def risk_coverage_plot(curve: Curves, certified: float | None, max_error: float) -> Spec:
+    """One curve with its intervals. Setting the parameter `stop` rings that reachable point.
+
+    `certified` is the coverage of the certified threshold, where there is one.
+    """
+    interval = {
+        "transform": [_REACHABLE],
+        "mark": {"type": "rule", "color": theme.BLUE, "opacity": 0.25, "strokeWidth": 3},
+        "encoding": {"x": _X, "y": _Y | {"field": "low"}, "y2": {"field": "high"}},
+    }
+    ring = {
+        "transform": [{"filter": "datum.stop === stop"}],
+        "mark": {"type": "point", "color": theme.ORANGE, "size": 260, "strokeWidth": 3},
+        "encoding": {"x": _X, "y": _Y, "opacity": {"value": 1}},
+    }
+    limit_label = {
+        "mark": {"type": "text", "color": theme.RED, "align": "left", "x": 4, "dy": -8},
+        "encoding": {"y": {"datum": max_error}, "text": {"value": f"limit {max_error * 100:g}%"}},
+    }
+    side = "right" if (certified or 0) > 0.5 else "left"
+    certified_label = {
+        "transform": [_CERTIFIED],
+        "mark": {"type": "text", "color": theme.GREEN, "align": side, "y": -8},
+        "encoding": {"x": _X | {"field": "certified"}, "text": {"value": "certified threshold"}},
+    }
+    layers = [interval, *_layers(max_error, 45), theme.once(limit_label), certified_label, ring]
+    spec = theme.single(_rows(curve, certified), layers, height=300)
+    return spec | {"params": [*spec["params"], {"name": "stop", "value": -1}]}
+
+
+def risk_coverage_panels(curves: Sequence[tuple[Curves, float | None]], max_error: float) -> Spec:
+    """A small plot for each curve and its certified coverage, all on one scale."""
+    rows = [row for curve, certified in curves for row in _rows(curve, certified)]
+    return theme.panels(rows, _layers(max_error, 14), height=100)
+
+
+def _rows(curve: Curves, certified: float | None) -> list[Row]:
+    rows: list[Row] = [
+        {"panel": curve.model, "coverage": round(coverage, 6), "risk": round(risk, 6)}
+        for coverage, risk in curve.expected_risk
+    ]
+    rows += [
+        {
+            "panel": curve.model,
+            "stop": stop,
+            "coverage": round(point.coverage, 6),
+            "risk": round(point.risk, 6),
+            "low": round(point.low, 6),
+            "high": round(point.high, 6),
+        }
+        for stop, point in enumerate(curve.risk_coverage)
+    ]
+    if certified is not None:
+        rows.append({"panel": curve.model, "certified": certified})
+    return rows
+
+
+def _layers(max_error: float, dot_size: int) -> list[Spec]:
+    return [
+        theme.once(
+            {
+                "mark": {"type": "rule", "color": theme.RED, "strokeDash": [4, 3]},
+                "encoding": {"y": {"datum": max_error}},
+            }
+        ),
+        {
+            "transform": [_CERTIFIED],
+            "mark": {"type": "rule", "color": theme.GREEN, "strokeWidth": 1.5},
+            "encoding": {"x": _X | {"field": "certified"}},
+        },
+        {
+            "transform": [{"filter": "isValid(datum.risk) && !isValid(datum.stop)"}],
+            "mark": {"type": "line", "color": theme.BLUE, "strokeWidth": 1.5},
+            "encoding": {"x": _X, "y": _Y},
+        },
+        {
+            "transform": [_REACHABLE],
+            "mark": {"type": "circle", "color": theme.BLUE, "size": dot_size, "opacity": 1},
+            "encoding": {"x": _X, "y": _Y},
+        },
+    ]

@@ -1,0 +1,69 @@
+"""Differences between models, signals and slices, and the figures over all models."""
+
+from calibrant.report.html import cells
+from calibrant.report.html.audit.view import AuditView
+from calibrant.report.html.blocks import Block, Cell, Prose, Table
+from calibrant.report.html.common import fold_if_long
+from calibrant.results.result import Measurement
+
+_MAX_DIFFERENCES = 200
+_POOLED_METRICS = ("accuracy", "overconfidence", "ece", "brier", "confident_error", "auroc", "aurc")
+_AUROC_PARTS = {
+    "rank_normalised": "AUROC, ranked within each model",
+    "model_identity": "AUROC due to which model answered",
+}
+
+
+def difference_blocks(view: AuditView) -> list[Block]:
+    differences = [m for m in view.result.estimates if m.versus is not None]
+    if not differences:
+        return []
+    differences.sort(key=lambda m: (m.p_holm is None, m.p_holm, -abs(m.value or 0)))
+    table = Table(
+        ["This", "Minus", "Measure", "Difference", "p (Holm)", "n"],
+        [_difference_row(view, m) for m in differences[:_MAX_DIFFERENCES]],
+        numeric=[3, 4, 5],
+        note=cells.shown_of(_MAX_DIFFERENCES, len(differences), "comparisons, the clearest"),
+    )
+    intro = Prose(
+        "Each interval is for its own comparison. The p-values carry Holm’s correction for making "
+        "several, so go by those when picking out a difference. The clearest come first."
+    )
+    summary = cells.count(len(differences), "comparison")
+    return [intro, *fold_if_long(summary, len(differences), [table])]
+
+
+def _difference_row(view: AuditView, m: Measurement) -> list[Cell]:
+    model = m.model or "All models"
+    signal = m.signal if m.signal and len(view.result.signals) > 1 else ""
+    where = cells.slice_name(m.slice)
+    if m.versus in view.result.signals and not where:
+        this = Cell(signal, model)
+    elif where:
+        this = Cell(where, ", ".join(filter(None, [model, signal])))
+    else:
+        this = Cell(model, signal)
+    p = "–" if m.p_holm is None else "<\u00a00.001" if m.p_holm < 0.001 else f"{m.p_holm:.3f}"
+    measure = Cell(cells.metric(m.metric).label, (m.variant or "").replace("_", " "))
+    return [this, Cell(m.versus or ""), measure, cells.cell(m), Cell(p), Cell(f"{m.n:,}")]
+
+
+def pooled_blocks(view: AuditView) -> list[Block]:
+    rows = []
+    for signal in [*view.result.signals, None]:
+        detail = view.subject("", signal).detail
+        for metric in _POOLED_METRICS:
+            pooled, macro = view.get(None, signal, metric), view.get(None, signal, metric, "macro")
+            if pooled or macro:
+                name = Cell(cells.metric(metric).label, detail)
+                rows.append([name, cells.cell(pooled), cells.cell(macro)])
+        for variant, label in _AUROC_PARTS.items():
+            if part := view.get(None, signal, "auroc", variant):
+                rows.append([Cell(label, detail), cells.cell(part), cells.NOT_APPLICABLE])
+    if not rows:
+        return []
+    intro = Prose(
+        "Pooling treats all rows as one population. A pooled AUROC also gets credit for knowing "
+        "which model answered; ranking the signal within each model first takes that away."
+    )
+    return [intro, Table(["Measure", "Pooled", "Mean over models"], rows, numeric=[1, 2])]

@@ -1,0 +1,95 @@
+"""The top of the page: what to do with each model."""
+
+from collections import Counter
+
+from calibrant.report.html import cells
+from calibrant.report.html.audit.view import AuditView
+from calibrant.report.html.blocks import Block, Cell, KeyFigures, Prose, Table, Tone
+from calibrant.report.html.common import MAX_TABLE_ROWS
+from calibrant.results.audit import AuditResult, Verdict, VerdictCode
+
+_KINDS: dict[VerdictCode, tuple[str, str, Tone]] = {
+    "no_gate_needed": ("No gate needed", "accepting every answer meets the limit", "good"),
+    "gate": ("Gate", "a threshold is certified to meet the limit", "info"),
+    "more_labels": ("More labels", "promising, but too few labels to certify", "warn"),
+    "signal_too_weak": ("Signal too weak", "no useful threshold meets the limit", "bad"),
+    "cannot_tell": ("Cannot tell", "no usable signal or labels", "neutral"),
+}
+_METRICS = ("accuracy", "overconfidence", "auroc")
+_GLOSSARY = (
+    "Small figures are 95% intervals. Overconfidence is mean confidence minus accuracy, in "
+    "percentage points. AUROC is how well confidence tells right from wrong: 0.5 is chance, "
+    "1 is perfect."
+)
+
+
+def title(result: AuditResult) -> str:
+    if len(result.verdicts) == 1:
+        (verdict,) = result.verdicts
+        return f"{verdict.model}: {verdict.summary}"
+    if all(verdict.code == "cannot_tell" for verdict in result.verdicts):
+        return "Cannot tell whether these models’ confidence can be trusted"
+    certified = sum(verdict.code in ("gate", "no_gate_needed") for verdict in result.verdicts)
+    return (
+        f"{certified or 'None'} of {len(result.verdicts):,} models can be certified "
+        f"at {result.max_error * 100:g}% error"
+    )
+
+
+def lead(result: AuditResult) -> str:
+    if len(result.verdicts) == 1:
+        (verdict,) = result.verdicts
+        said = (
+            f.text for f in result.findings if (f.model, f.code) == (verdict.model, verdict.code)
+        )
+        return next(said, verdict.summary)
+    return (
+        f"Certified means that at most {result.max_error * 100:g}% of the answers you accept are "
+        "wrong, with 95% confidence for each model, on data like this. A gate accepts an answer "
+        "only when its signal reaches the threshold."
+    )
+
+
+def tone(result: AuditResult) -> Tone:
+    codes = {verdict.code for verdict in result.verdicts}
+    return _KINDS[codes.pop()][2] if len(codes) == 1 else "info"
+
+
+def headline(view: AuditView) -> list[Block]:
+    verdicts = view.result.verdicts
+    if len(verdicts) == 1:
+        return _key_figures(view, verdicts[0])
+    tally = Counter(verdict.code for verdict in verdicts)
+    counts = [
+        (label, Cell(f"{tally[code]:,}", meaning, colour))
+        for code, (label, meaning, colour) in _KINDS.items()
+        if tally[code]
+    ]
+    metrics = [m for m in _METRICS if any(view.get(v.model, v.signal, m) for v in verdicts)]
+    table = Table(
+        ["Model", *(cells.metric(metric).label for metric in metrics), "Verdict"],
+        [
+            [
+                view.subject(verdict.model, verdict.signal),
+                *(cells.cell(view.get(verdict.model, verdict.signal, m)) for m in metrics),
+                Cell(verdict.summary, tone=_KINDS[verdict.code][2]),
+            ]
+            for verdict in verdicts[:MAX_TABLE_ROWS]
+        ],
+        numeric=range(1, len(metrics) + 1),
+        note=cells.shown_of(MAX_TABLE_ROWS, len(verdicts), "models"),
+    )
+    return [KeyFigures(counts), table, *([Prose(_GLOSSARY, quiet=True)] if metrics else [])]
+
+
+def _key_figures(view: AuditView, verdict: Verdict) -> list[Block]:
+    figures = [
+        (cells.metric(metric).label, cells.cell(measurement))
+        for metric in ("accuracy", "mean_confidence", "overconfidence", "auroc")
+        if (measurement := view.get(verdict.model, verdict.signal, metric))
+    ]
+    if not figures:
+        return []
+    which = f"These figures are for the signal “{verdict.signal}”. "
+    several = verdict.signal is not None and len(view.result.signals) > 1
+    return [KeyFigures(figures), Prose((which if several else "") + _GLOSSARY, quiet=True)]

@@ -1,0 +1,80 @@
+"""An audit's result, indexed for the sections that show it."""
+
+from collections.abc import Sequence
+
+from calibrant.report.html import cells
+from calibrant.report.html.blocks import Block, Cell, Table
+from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
+from calibrant.results.audit import AuditResult, Curves
+from calibrant.results.result import Measurement
+
+MAX_DRAWN_MODELS = 48
+MAX_DRAWN_SIGNALS = 6
+
+Column = tuple[str, str, str | None]
+"""A table column's title, metric and variant."""
+
+
+class AuditView:
+    """Finds a result's estimates, and settles which models and signals the figures have room for."""
+
+    def __init__(self, result: AuditResult) -> None:
+        self.result = result
+        self.models = [verdict.model for verdict in result.verdicts]
+        self.drawn_models = self.models[:MAX_DRAWN_MODELS]
+        relied_on = {verdict.signal for verdict in result.verdicts}
+        by_use = sorted(result.signals, key=lambda signal: signal not in relied_on)
+        self.drawn_signals = [s for s in result.signals if s in by_use[:MAX_DRAWN_SIGNALS]]
+        self._whole = {
+            (m.model, m.signal, m.metric, m.variant): m
+            for m in result.estimates
+            if not m.slice and m.versus is None
+        }
+        self._curves = {(curve.model, curve.signal): curve for curve in result.curves}
+
+    def get(
+        self, model: str | None, signal: str | None, metric: str, variant: str | None = None
+    ) -> Measurement | None:
+        """The estimate over all of a model's rows."""
+        return self._whole.get((model, signal, metric, variant))
+
+    def curves(self, signal: str) -> list[Curves]:
+        return [self._curves[m, signal] for m in self.drawn_models if (m, signal) in self._curves]
+
+    def left_out(self) -> str:
+        """What the figures have no room for."""
+        models = cells.shown_of(MAX_DRAWN_MODELS, len(self.models), "models, the most usable")
+        signals = cells.shown_of(MAX_DRAWN_SIGNALS, len(self.result.signals), "signals")
+        return f"{models} {signals}".strip()
+
+    def name(self, stem: str, signal: str | None) -> str:
+        """A figure's name. Signals go by number, since their own names may not suit a file."""
+        if signal is None or len(self.result.signals) == 1:
+            return stem
+        return f"{stem}-signal-{self.result.signals.index(signal) + 1}"
+
+    def title(self, title: str, signal: str | None) -> str:
+        return title if signal is None or len(self.result.signals) == 1 else f"{title}: {signal}"
+
+    def subject(self, model: str, signal: str | None) -> Cell:
+        return Cell(model, signal if signal and len(self.result.signals) > 1 else "")
+
+    def table(self, summary: str, columns: Sequence[Column]) -> list[Block]:
+        """A row for each model and signal, less the rows and columns that would be empty."""
+        found = [
+            (self.subject(model, signal), [self.get(model, signal, m, v) for _, m, v in columns])
+            for model in self.models
+            for signal in self.result.signals
+        ]
+        found = [(subject, row) for subject, row in found if any(row)]
+        filled = [at for at in range(len(columns)) if any(row[at] for _, row in found)]
+        table = Table(
+            ["Model", *(columns[at][0] for at in filled)],
+            [
+                [subject, *(cells.cell(row[at]) for at in filled)]
+                for subject, row in found[:MAX_TABLE_ROWS]
+            ],
+            numeric=range(1, len(filled) + 1),
+            note=cells.shown_of(MAX_TABLE_ROWS, len(found), "rows"),
+        )
+        return fold_if_long(summary, len(found), [table])

@@ -1,0 +1,99 @@
+"""Measurements as table cells and tooltips."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from calibrant.report.html.blocks import Cell
+from calibrant.results.result import Measurement, Slice
+
+NOT_APPLICABLE = Cell("–")
+
+
+def percent(value: float) -> str:
+    return f"{value:.1%}"
+
+
+def points(value: float) -> str:
+    return f"{value * 100:+z.1f}".replace("-", "−")
+
+
+def decimal(value: float) -> str:
+    return f"{value:z.3f}".replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.3f}".replace("-", "−")
+
+
+def exact(value: float) -> str:
+    """Every digit, since a rounded threshold would accept other answers."""
+    return repr(float(value)).removesuffix(".0")
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """A metric's name for readers, and how its numbers are written."""
+
+    label: str
+    write: Callable[[float], str] = decimal
+
+
+METRICS = {
+    "accuracy": Metric("Accuracy", percent),
+    "mean_confidence": Metric("Mean confidence", percent),
+    "median_confidence": Metric("Median confidence", percent),
+    "overconfidence": Metric("Overconfidence", points),
+    "ece": Metric("ECE"),
+    "brier": Metric("Brier score"),
+    "confident_error": Metric("Confident error", percent),
+    "auroc": Metric("AUROC"),
+    "aurc": Metric("AURC"),
+    "threshold": Metric("Certified threshold", exact),
+    "certified_coverage": Metric("Certified coverage", percent),
+    **{
+        f"risk_at_{kept}": Metric(f"Error at {kept}% kept", percent)
+        for kept in (100, 80, 60, 40, 20)
+    },
+}
+
+
+def metric(name: str) -> Metric:
+    return METRICS.get(name) or Metric(name.replace("_", " "))
+
+
+def cell(measurement: Measurement | None) -> Cell:
+    """The value over its interval, or why there is none."""
+    if measurement is None:
+        return NOT_APPLICABLE
+    if measurement.value is None:
+        return Cell("undefined", measurement.reason or "")
+    write = metric(measurement.metric).write
+    unit = " pts" if write is points else ""
+    if measurement.versus is not None:
+        write, unit = (signed, "") if write is decimal else (points, " pts")
+    if measurement.low is None or measurement.high is None:
+        return Cell(write(measurement.value) + unit)
+    interval = f"{write(measurement.low)}\u00a0to\u00a0{write(measurement.high)}"
+    return Cell(write(measurement.value) + unit, interval)
+
+
+def tip(subject: str, measurement: Measurement) -> str:
+    shown = cell(measurement)
+    detail = f" ({shown.detail})" if shown.detail else ""
+    label = metric(measurement.metric).label
+    return f"{subject}\n{label} {shown.text}{detail}\nn = {measurement.n:,}"
+
+
+def slice_name(slice_: Slice) -> str:
+    return ", ".join(f"{column}={value}" for column, value in slice_.items())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shown_of(shown: int, total: int, what: str) -> str:
+    """Say that only part is shown, where that is so."""
+    if shown >= total:
+        return ""
+    return f"Showing {shown:,} of {total:,} {what}; the JSON and CSV outputs hold every estimate."
