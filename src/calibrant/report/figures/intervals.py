@@ -24,8 +24,12 @@ def interval_plot(
     axis_title: str,
     axis_format: str,
     reference: float | None = None,
+    joined: bool = False,
 ) -> Spec:
-    """Lines keep the order of `points`. An undefined estimate keeps its line, and says so."""
+    """Lines keep the order of `points`. An undefined estimate keeps its line, and says so.
+
+    `joined` draws the gap between a line's points, where otherwise they are set one above another.
+    """
     labels = {name: at for at, name in enumerate(dict.fromkeys(p.label for p in points))}
     series = {name: at for at, name in enumerate(dict.fromkeys(p.series for p in points))}
     rows = [
@@ -48,10 +52,11 @@ def interval_plot(
     legend = {"title": None, "columns": 2} if len(series) > 1 else None
     shared = {
         "y": line,
-        "yOffset": by_series,
         "color": by_series | {"scale": {"range": theme.SERIES}, "legend": legend},
         "tooltip": theme.TOOLTIP,
     }
+    if not joined:
+        shared["yOffset"] = by_series
     axis = {"title": axis_title, "format": axis_format, "tickCount": 6, "labelOverlap": True}
     layers: list[Spec] = [
         {
@@ -76,7 +81,16 @@ def interval_plot(
             "encoding": shared | {"text": {"value": "undefined"}},
         },
     ]
+    if joined:
+        gap = {
+            "y": line,
+            "x": theme.number("value", aggregate="min", axis=axis),
+            "x2": {"field": "value", "aggregate": "max"},
+        }
+        band = {"type": "rule", "color": "#e1e6eb", "strokeWidth": 8}
+        layers.insert(0, {"mark": band, "encoding": gap})
     if reference is not None:
         rule = {"type": "rule", "color": theme.MUTED, "strokeDash": [4, 3]}
         layers.append(theme.once({"mark": rule, "encoding": {"x": {"datum": reference}}}))
-    return theme.single(rows, layers, height=len(labels) * (13 + 7 * len(series)) + 16)
+    line_height = 20 if joined else 13 + 7 * len(series)
+    return theme.single(rows, layers, height=len(labels) * line_height + 16)

@@ -6,6 +6,9 @@ from calibrant.report.figures import theme
 from calibrant.report.figures.theme import Row, Spec
 from calibrant.results.audit import Curves, ReliabilityBin
 
+MIN_JOINED = 10
+"""Smaller bins stay off the line, which would otherwise mostly trace noise."""
+
 
 def reliability_plot(curves: Sequence[Curves]) -> Spec:
     """One large plot for a single model; otherwise a small one for each."""
@@ -59,6 +62,7 @@ def _layers(*, large: bool) -> list[Spec]:
             }
         ),
         {
+            "transform": [{"filter": f"datum.n >= {MIN_JOINED}"}],
             "mark": {"type": "line", "color": theme.BLUE, "strokeWidth": 1.2},
             "encoding": {"x": x, "y": y},
         },

@@ -9,7 +9,7 @@ from calibrant.results.audit import Curves
 _X = theme.number(
     "coverage",
     scale={"domain": [0, 1]},
-    axis={"title": "Answers kept", "format": ".0%", "tickCount": 4},
+    axis={"title": "Answers kept", "format": ".0%", "values": [0, 0.25, 0.5, 0.75, 1]},
 )
 _Y = theme.number("risk", axis={"title": "Error among kept", "format": ".1~%", "tickCount": 4})
 _REACHABLE = {"filter": "isValid(datum.stop)"}
@@ -21,15 +21,24 @@ def risk_coverage_plot(curve: Curves, certified: float | None, max_error: float)
 
     `certified` is the coverage of the certified threshold, where there is one.
     """
+    # The wide intervals of the strictest thresholds are cut off, or they would flatten the curve.
+    tops = (p.high if p.coverage >= 0.1 else p.risk for p in curve.risk_coverage)
+    y = _Y | {"scale": {"domain": [0, min(1, 1.1 * max(1.5 * max_error, *tops))]}}
     interval = {
         "transform": [_REACHABLE],
-        "mark": {"type": "rule", "color": theme.BLUE, "opacity": 0.25, "strokeWidth": 3},
-        "encoding": {"x": _X, "y": _Y | {"field": "low"}, "y2": {"field": "high"}},
+        "mark": {
+            "type": "rule",
+            "color": theme.BLUE,
+            "opacity": 0.25,
+            "strokeWidth": 3,
+            "clip": True,
+        },
+        "encoding": {"x": _X, "y": y | {"field": "low"}, "y2": {"field": "high"}},
     }
     ring = {
         "transform": [{"filter": "datum.stop === stop"}],
         "mark": {"type": "point", "color": theme.ORANGE, "size": 260, "strokeWidth": 3},
-        "encoding": {"x": _X, "y": _Y, "opacity": {"value": 1}},
+        "encoding": {"x": _X, "y": y, "opacity": {"value": 1}},
     }
     limit_label = {
         "mark": {"type": "text", "color": theme.RED, "align": "left", "x": 4, "dy": -8},
@@ -41,15 +50,16 @@ def risk_coverage_plot(curve: Curves, certified: float | None, max_error: float)
         "mark": {"type": "text", "color": theme.GREEN, "align": side, "y": -8},
         "encoding": {"x": _X | {"field": "certified"}, "text": {"value": "certified threshold"}},
     }
-    layers = [interval, *_layers(max_error, 45), theme.once(limit_label), certified_label, ring]
+    layers = [interval, *_layers(y, max_error, 45), theme.once(limit_label), certified_label, ring]
     spec = theme.single(_rows(curve, certified), layers, height=300)
     return spec | {"params": [*spec["params"], {"name": "stop", "value": -1}]}
 
 
 def risk_coverage_panels(curves: Sequence[tuple[Curves, float | None]], max_error: float) -> Spec:
-    """A small plot for each curve and its certified coverage, all on one scale."""
+    """A small plot for each curve and its certified coverage, all on one square-root scale."""
+    y = _Y | {"scale": {"type": "sqrt"}, "axis": _Y["axis"] | {"values": [0, 0.05, 0.2, 0.5, 1]}}
     rows = [row for curve, certified in curves for row in _rows(curve, certified)]
-    return theme.panels(rows, _layers(max_error, 14), height=100)
+    return theme.panels(rows, _layers(y, max_error, 14), height=100)
 
 
 def _rows(curve: Curves, certified: float | None) -> list[Row]:
@@ -73,7 +83,7 @@ def _rows(curve: Curves, certified: float | None) -> list[Row]:
     return rows
 
 
-def _layers(max_error: float, dot_size: int) -> list[Spec]:
+def _layers(y: Spec, max_error: float, dot_size: int) -> list[Spec]:
     return [
         theme.once(
             {
@@ -89,11 +99,11 @@ def _layers(max_error: float, dot_size: int) -> list[Spec]:
         {
             "transform": [{"filter": "isValid(datum.risk) && !isValid(datum.stop)"}],
             "mark": {"type": "line", "color": theme.BLUE, "strokeWidth": 1.5},
-            "encoding": {"x": _X, "y": _Y},
+            "encoding": {"x": _X, "y": y},
         },
         {
             "transform": [_REACHABLE],
             "mark": {"type": "circle", "color": theme.BLUE, "size": dot_size, "opacity": 1},
-            "encoding": {"x": _X, "y": _Y},
+            "encoding": {"x": _X, "y": y},
         },
     ]

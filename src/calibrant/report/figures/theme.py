@@ -18,9 +18,9 @@ SERIES = (BLUE, ORANGE, GREEN, "#8a4fb0", "#a68a00", "#c2407f", "#2a9bb5", MUTED
 WIDTH = 880
 TOOLTIP = {"field": "tip"}
 
-# Names tend to differ at their ends, so a long one loses its middle. Narrow pages lower the limit.
+# A long name loses its start, which tends to be a shared provider. Narrow pages lower the limit.
 _LABEL_LENGTH = {"name": "labelLength", "value": 48}
-SHORT_LABEL = "truncate(datum.value, labelLength, 'center')"
+SHORT_LABEL = "truncate(datum.value, labelLength, 'left')"
 
 _CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -40,7 +40,13 @@ _CONFIG = {
         "titlePadding": 6,
     },
     "axisBand": {"labelColor": INK, "labelFontSize": 12, "labelLimit": 0},
-    "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "labelLimit": 280},
+    "legend": {
+        "orient": "top",
+        "symbolOpacity": 1,
+        "labelColor": INK,
+        "labelFontSize": 12,
+        "labelLimit": 280,
+    },
     "title": {
         "anchor": "start",
         "color": INK,
@@ -67,7 +73,7 @@ def panels(rows: Sequence[Row], layers: Sequence[Spec], *, height: int) -> Spec:
     order = {name: at for at, name in enumerate(dict.fromkeys(row["panel"] for row in rows))}
     header = {
         "title": None,
-        "labelExpr": "truncate(datum.value, labelLength * 0.7, 'center')",
+        "labelExpr": "truncate(datum.value, labelLength * 0.7, 'left')",
         "labelAnchor": "start",
         "labelColor": INK,
         "labelFontSize": 11,

@@ -34,10 +34,14 @@ def prepare() -> None:
 @cache
 def vega() -> str:
     """Vega, Vega-Lite and Vega-Embed as one script."""
-    script = _collect() or _read_cache() or vl_convert.javascript_bundle().encode()
+    script = _collect() or _read_cache() or _bundle()
     if _read_cache() is None:
         _write_cache(script)
     return script.decode()
+
+
+def _bundle() -> bytes:
+    return vl_convert.javascript_bundle().encode()  # type: ignore[call-arg]  # its stub is wrong
 
 
 def _collect() -> bytes | None:
@@ -50,7 +54,8 @@ def _collect() -> bytes | None:
 
 def _cache_file() -> Path:
     home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(home, "calibrant", f"vega-{vl_convert.__version__}.cache")
+    version = vl_convert.__version__  # type: ignore[attr-defined]
+    return Path(home, "calibrant", f"vega-{version}.cache")
 
 
 def _checksum(script: bytes) -> bytes:

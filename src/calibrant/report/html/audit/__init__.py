@@ -12,8 +12,9 @@ def audit_page(result: AuditResult) -> Page:
     view = AuditView(result)
     names = [source.name for source in result.sources]
     inputs = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names)} inputs"
+    audited = f"{view.models[0]}, from {inputs}" if len(view.models) == 1 else inputs
     return Page(
-        subject=f"Calibrant audit of {inputs}",
+        subject=f"Calibrant audit of {audited}",
         title=verdicts.title(result),
         lead=verdicts.lead(result),
         tone=verdicts.tone(result),

@@ -1,7 +1,7 @@
 """Whether stated confidence matches accuracy, on average and level by level."""
 
 from calibrant.report.figures.intervals import Point, interval_plot
-from calibrant.report.figures.reliability import reliability_plot
+from calibrant.report.figures.reliability import MIN_JOINED, reliability_plot
 from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Figure, Prose
@@ -35,7 +35,9 @@ def _gap_figure(view: AuditView, signal: str) -> Figure | None:
     return Figure(
         name=view.name("confidence-accuracy", signal),
         title=view.title("Mean confidence and accuracy", signal),
-        spec=interval_plot(points, axis_title="Accuracy or confidence", axis_format=".1~%"),
+        spec=interval_plot(
+            points, axis_title="Accuracy or confidence", axis_format=".1~%", joined=True
+        ),
         caption="Lines are 95% intervals."
         + (" The most overconfident model comes first." if len(gaps) > 1 else ""),
         note=view.left_out(),
@@ -48,7 +50,8 @@ def reliability_blocks(view: AuditView) -> list[Block]:
             name=view.name("reliability", signal),
             title=view.title("Accuracy at each level of confidence", signal),
             spec=reliability_plot(curves),
-            caption="Bands are 95% intervals. The numbers along the bottom count each bin’s answers.",
+            caption="Bands are 95% intervals. Numbers along the bottom count each bin’s answers; "
+            f"the line joins bins of {MIN_JOINED} or more.",
             note=view.left_out(),
         )
         for signal in view.drawn_signals

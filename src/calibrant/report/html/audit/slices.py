@@ -44,10 +44,10 @@ def sections(view: AuditView) -> list[Section]:
 
 def _section(view: AuditView, split: str, suffix: str, measured: _Measured) -> Section:
     figures = [
-        _figure(view, split, suffix, found)
+        _figure(view, split, suffix, measured[signal, metric])
         for metric in _COLOURS
         for signal in [*view.drawn_signals, None]
-        if any(m.value is not None for m in (found := measured[signal, metric]))
+        if any(m.value is not None for m in measured[signal, metric])
     ]
     if not figures:
         return Section(f"By {split}", [])

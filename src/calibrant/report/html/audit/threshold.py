@@ -64,7 +64,8 @@ def _panels(view: AuditView, signal: str, curves: list[Curves]) -> Figure:
         name=view.name("risk-coverage", signal),
         title=view.title("Risk and coverage of each model", signal),
         spec=risk_coverage_panels(certified, view.result.max_error),
-        caption="The dashed red line is the error limit. A green line marks a certified threshold.",
+        caption="The dashed red line is the error limit. A green line marks a certified threshold. "
+        "Error is on a square-root scale, to keep small errors apart.",
         note=view.left_out(),
     )
 

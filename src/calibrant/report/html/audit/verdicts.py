@@ -26,7 +26,7 @@ _GLOSSARY = (
 def title(result: AuditResult) -> str:
     if len(result.verdicts) == 1:
         (verdict,) = result.verdicts
-        return f"{verdict.model}: {verdict.summary}"
+        return verdict.summary[:1].upper() + verdict.summary[1:]
     if all(verdict.code == "cannot_tell" for verdict in result.verdicts):
         return "Cannot tell whether these models’ confidence can be trusted"
     certified = sum(verdict.code in ("gate", "no_gate_needed") for verdict in result.verdicts)
@@ -79,7 +79,7 @@ def headline(view: AuditView) -> list[Block]:
         numeric=range(1, len(metrics) + 1),
         note=cells.shown_of(MAX_TABLE_ROWS, len(verdicts), "models"),
     )
-    return [KeyFigures(counts), table, *([Prose(_GLOSSARY, quiet=True)] if metrics else [])]
+    return [KeyFigures(counts), *([Prose(_GLOSSARY, quiet=True)] if metrics else []), table]
 
 
 def _key_figures(view: AuditView, verdict: Verdict) -> list[Block]:

@@ -16,7 +16,7 @@ Column = tuple[str, str, str | None]
 
 
 class AuditView:
-    """Finds a result's estimates, and settles which models and signals the figures have room for."""
+    """Finds a result's estimates, and settles which models and signals are drawn."""
 
     def __init__(self, result: AuditResult) -> None:
         self.result = result
