@@ -1,1 +1,42 @@
-"""The command line: one thin module per command."""
+"""The command line: one thin module per command, each importing its work only when run."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from calibrant.cli.audit import audit
+from calibrant.errors import InputError
+from calibrant.results.wording import printable
+from calibrant.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(no_args_is_help=True)(audit)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"calibrant {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _calibrant(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find out whether a language model's confidence can be trusted, and gate on it."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="calibrant")
+    except InputError as error:
+        typer.echo(f"Error: {printable(str(error))}", err=True)
+        sys.exit(2)

@@ -4,10 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from calibrant.errors import InputError
 from calibrant.stats.estimate import Estimate
 from calibrant.version import __version__
 
 Slice = Mapping[str, str]
+
+REQUIREMENT_NOT_MET = "requirement_not_met"
+
+
+def slice_name(slice_: Slice) -> str:
+    """Such as "domain=law": how `versus` and the CSV export name a slice."""
+    return ", ".join(f"{column}={value}" for column, value in slice_.items())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,3 +78,35 @@ class Result:
     seed: int
     resamples: int
     version: str = __version__
+
+    @property
+    def passed(self) -> bool:
+        """Whether every requirement that was set is met."""
+        return all(finding.code != REQUIREMENT_NOT_MET for finding in self.findings)
+
+    def estimate(
+        self,
+        metric: str,
+        *,
+        model: str | None = None,
+        signal: str | None = None,
+        slice: Slice | None = None,
+        variant: str | None = None,
+        versus: str | None = None,
+    ) -> Measurement:
+        """One figure. With no `model` it is the only model's, or else the pooled one."""
+        found = [
+            each
+            for each in self.estimates
+            if (each.metric, each.variant, each.versus) == (metric, variant, versus)
+            and each.slice == (slice or {})
+            and (signal is None or each.signal == signal)
+        ]
+        if model is not None or len({each.model for each in found}) > 1:
+            found = [each for each in found if each.model == model]
+        if len(found) > 1:
+            names = ", ".join(str(each.signal) for each in found)
+            raise InputError(f"Several signals have {metric}. Pass `signal`: one of {names}.")
+        if not found:
+            raise InputError(f"No one {metric} matches. `to_frame()` lists every figure.")
+        return found[0]

@@ -1,0 +1,135 @@
+"""The audit: every statistic for every model and slice, their contrasts, and a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from calibrant.analysis import cautions, contrasts
+from calibrant.analysis.curves import curves
+from calibrant.analysis.exclusions import count_rows
+from calibrant.analysis.groups import Group, all_rows, check_group_count
+from calibrant.analysis.measure import Measured, measure, measurements, metrics_for, resample
+from calibrant.analysis.pooling import AVERAGED, pooling_variants
+from calibrant.analysis.verdicts import judge_model, usability
+from calibrant.errors import InputError
+from calibrant.results.audit import AuditResult, Curves
+from calibrant.results.result import Finding, Measurement, slice_name
+from calibrant.stats.resample import Resampler
+from calibrant.tables.answers import Answers, Signal
+
+# Slices with fewer ids than this in common are different questions whose ids happen to collide.
+_SAME_ITEMS = 0.5
+
+
+def audit_answers(
+    answers: Answers,
+    *,
+    slicings: Sequence[Sequence[str]],
+    max_error: float,
+    versus: str | None,
+    resamples: int,
+    seed: int,
+) -> AuditResult:
+    """Audit each model as a whole, and within each slicing: a column, or several crossed."""
+    check_group_count(answers, slicings)
+    everything = all_rows(answers)
+    item_count = 0 if everything.items is None else int(everything.items.max()) + 1
+    resampler = Resampler(resamples, seed, item_count)
+    audit = _Audit(answers.signals or [None], resampler, versus)
+
+    models = audit.measure_slice(everything)
+    judgements = []
+    for signals in models:
+        judgement, certificates = judge_model(signals, max_error, resampler)
+        judgements.append(judgement)
+        audit.estimates += certificates
+    judgements.sort(key=lambda judgement: usability(judgement.verdict))
+    audit.compare_models(models)
+    for columns in slicings:
+        parts = (audit.measure_slice(part) for part in everything.slices(columns))
+        audit.compare_slices([signals for part in parts for signals in part])
+
+    if versus is not None and all(estimate.versus != versus for estimate in audit.estimates):
+        raise InputError(
+            f"--versus {versus} has nothing to be compared with. Name one of several models or "
+            "signals, or a slice of a --by column as COLUMN=VALUE."
+        )
+    rows, rows_by_model = count_rows(answers)
+    return AuditResult(
+        rows=rows,
+        rows_by_model=rows_by_model,
+        estimates=audit.estimates,
+        findings=[*(j.finding for j in judgements), *answers.findings, *audit.findings],
+        verdicts=[judgement.verdict for judgement in judgements],
+        curves=audit.curves,
+        sources=answers.sources,
+        signals=[signal.name for signal in answers.signals],
+        max_error=max_error,
+        seed=seed,
+        resamples=resamples,
+    )
+
+
+@dataclass
+class _Audit:
+    """An audit under way. A group's figures travel as a list with one `Measured` per signal."""
+
+    signals: Sequence[Signal | None]
+    resampler: Resampler
+    versus: str | None
+    estimates: list[Measurement] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    curves: list[Curves] = field(default_factory=list)
+
+    def measure_slice(self, rows: Group) -> list[list[Measured]]:
+        """Measure each model in a slice and, where there are several, all of them together."""
+        models = [self._measure_group(group) for group in rows.models()]
+        if len(models) > 1:
+            for pooled, *parts in zip(self._measure_group(rows), *models, strict=True):
+                self.estimates += pooling_variants(pooled, parts, self.resampler)
+        return [[measured.only(contrasts.COMPARED) for measured in model] for model in models]
+
+    def compare_models(self, models: Sequence[Sequence[Measured]]) -> None:
+        for sides in zip(*models, strict=True):
+            family = self._compare({str(side.group.model): side for side in sides}, min_overlap=0)
+            self.findings += cautions.unpaired_models(family)
+
+    def compare_slices(self, groups: Sequence[Sequence[Measured]]) -> None:
+        families: dict[tuple[str | None, Signal | None], dict[str, Measured]] = {}
+        for side in (measured for group in groups for measured in group):
+            family = families.setdefault((side.group.model, side.signal), {})
+            family[slice_name(side.group.slice)] = side
+        for family in families.values():
+            self._compare(family, min_overlap=_SAME_ITEMS)
+
+    def _compare(self, sides: dict[str, Measured], min_overlap: float) -> list[contrasts.Contrast]:
+        family = [
+            contrasts.between_groups(
+                sides[left], sides[right], right, self.resampler, min_overlap=min_overlap
+            )
+            for left, right in contrasts.pairs(sides, self.versus)
+        ]
+        self.estimates += contrasts.with_holm(family)
+        self.findings += [cautions.unmatched_items(c) for c in family if c.unmatched]
+        return family
+
+    def _measure_group(self, group: Group) -> list[Measured]:
+        signals = [self._measure_signal(group, signal) for signal in self.signals]
+        sides = {measured.signal.name: measured for measured in signals if measured.signal}
+        self.estimates += contrasts.with_holm(
+            [
+                contrasts.between_signals(sides[left], sides[right], right, self.resampler)
+                for left, right in contrasts.pairs(sides, self.versus)
+            ]
+        )
+        return signals
+
+    def _measure_signal(self, group: Group, signal: Signal | None) -> Measured:
+        resampled = resample(self.resampler, group, group.sample(signal))
+        measured = Measured(group, signal, measure(resampled, metrics_for(signal)))
+        figures = list(measurements(measured, resampled, self.resampler))
+        self.estimates += figures
+        if group.model is not None and not group.slice:
+            self.findings += cautions.signal_cautions(measured, resampled, figures)
+            if signal and resampled:
+                self.curves.append(curves(group.model, signal, resampled))
+        return measured.only(AVERAGED)

@@ -1,0 +1,100 @@
+"""Differences between signals, between models and between slices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from calibrant.analysis.measure import Measured, measure, resample
+from calibrant.results.result import Measurement
+from calibrant.stats.arrays import Booleans
+from calibrant.stats.intervals import holm, p_value
+from calibrant.stats.metrics import METRICS, Drawn, difference
+from calibrant.stats.resample import Resampler
+
+COMPARED = ("accuracy", "overconfidence", "brier", "auroc")
+
+# With more sides than this, each meets one reference, so that work grows with the sides.
+_MAX_ALL_PAIRS = 4
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Two sides, and each metric's difference between them."""
+
+    left: Measured
+    versus: str
+    differences: dict[str, Drawn]
+    paired: bool = True
+    unmatched: int = 0
+    """Items left out because only one side has them."""
+
+
+def pairs(sides: Mapping[str, Measured], reference: str | None = None) -> list[tuple[str, str]]:
+    """Each side against `reference`; without one, every pair of a few sides, or the largest."""
+    if reference is None or reference not in sides:
+        if len(sides) <= _MAX_ALL_PAIRS:
+            return list(combinations(sides, 2))
+        reference = max(sides, key=lambda name: sides[name].figures["accuracy"].estimate.n)
+    return [(name, reference) for name in sides if name != reference]
+
+
+def between_signals(left: Measured, right: Measured, versus: str, resampler: Resampler) -> Contrast:
+    """On the rows that have both signals."""
+    both = left.group.usable(left.signal) & right.group.usable(right.signal)
+    metrics = [m for m in COMPARED if m != "accuracy" and m in left.figures and m in right.figures]
+    first, second = (_on_rows(side, both, metrics, resampler) for side in (left, right))
+    differences = {m: difference(first[m], second[m], int(both.sum())) for m in metrics}
+    return Contrast(left, versus, differences)
+
+
+def between_groups(
+    left: Measured, right: Measured, versus: str, resampler: Resampler, *, min_overlap: float
+) -> Contrast:
+    """On shared items where more than `min_overlap` of the items are shared, else on all rows."""
+    metrics = [name for name in COMPARED if name in left.figures]
+    first, second = dict(left.figures), dict(right.figures)
+    n = first["accuracy"].estimate.n + second["accuracy"].estimate.n
+    paired, unmatched = False, 0
+    if left.group.items is not None and right.group.items is not None:
+        left_rows, right_rows = left.group.usable(left.signal), right.group.usable(right.signal)
+        on_left = np.unique(left.group.items[left_rows])
+        on_right = np.unique(right.group.items[right_rows])
+        shared = on_left[np.isin(on_left, on_right)]
+        paired = len(shared) > min_overlap * max(len(on_left), len(on_right))
+        if paired:
+            n, unmatched = len(shared), len(on_left) + len(on_right) - 2 * len(shared)
+        if unmatched:
+            left_rows &= np.isin(left.group.items, shared)
+            right_rows &= np.isin(right.group.items, shared)
+            first = _on_rows(left, left_rows, metrics, resampler)
+            second = _on_rows(right, right_rows, metrics, resampler)
+    differences = {name: difference(first[name], second[name], n) for name in metrics}
+    return Contrast(left, versus, differences, paired, unmatched)
+
+
+def with_holm(family: Sequence[Contrast]) -> list[Measurement]:
+    """The family's differences, with p-values corrected within each metric."""
+    found = []
+    for metric in COMPARED:
+        tested, p_values = [], []
+        for contrast in family:
+            if drawn := contrast.differences.get(metric):
+                labelled = contrast.left.label(drawn.estimate, metric, versus=contrast.versus)
+                if drawn.draws is None:
+                    found.append(labelled)
+                else:
+                    tested.append(labelled)
+                    p_values.append(p_value(drawn.draws))
+        found += [replace(m, p_holm=float(p)) for m, p in zip(tested, holm(p_values), strict=True)]
+    return found
+
+
+def _on_rows(
+    side: Measured, rows: Booleans, metrics: Sequence[str], resampler: Resampler
+) -> dict[str, Drawn]:
+    if rows.sum() == side.figures["accuracy"].estimate.n:
+        return dict(side.figures)
+    resampled = resample(resampler, side.group, side.group.sample(side.signal, rows))
+    return measure(resampled, [METRICS[name] for name in metrics])

@@ -1,0 +1,183 @@
+"""An audit on one screen: a line for each of many models, or one model in detail."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from calibrant.report.html import cells
+from calibrant.report.html.audit.view import AuditView
+from calibrant.report.terminal.screen import figure, notes, reading, table, text
+from calibrant.results.audit import AuditResult, Verdict, VerdictCode
+from calibrant.results.result import Measurement, slice_name
+from calibrant.results.wording import exact_percent
+
+_VERDICTS: dict[VerdictCode, tuple[str, str]] = {
+    "no_gate_needed": ("no gate needed", "green"),
+    "gate": ("gate", "cyan"),
+    "more_labels": ("more labels", "yellow"),
+    "signal_too_weak": ("signal too weak", "red"),
+    "cannot_tell": ("cannot tell", "magenta"),
+}
+_HEADLINE = ("accuracy", "overconfidence", "auroc")
+_DETAIL = (
+    ("accuracy", None, "Accuracy"),
+    ("mean_confidence", None, "Mean confidence"),
+    ("overconfidence", None, "Overconfidence"),
+    ("ece", None, "ECE"),
+    ("ece", "if_calibrated", "  by chance, if calibrated"),
+    ("brier", None, "Brier score"),
+    ("confident_error", None, "Wrong at confidence ≥ 80%"),
+    ("auroc", None, "AUROC"),
+    ("auroc", "without_refusals", "  without refusals"),
+    ("auroc", "missing_ranked_last", "  with missing ranked last"),
+    ("aurc", None, "AURC"),
+)
+_MAX_LINES = 12
+_WIDE = 130
+
+
+def audit_summary(result: AuditResult, width: int) -> Iterator[RenderableType]:
+    view = AuditView(result)
+    several = len(result.verdicts) > 1
+    yield from reading(result)
+    yield ""
+    yield from _many_models(view, width >= _WIDE) if several else _one_model(view)
+    yield from _differences(result)
+    findings = [finding for finding in result.findings if finding.code not in _VERDICTS]
+    if findings:
+        yield ""
+        yield from notes(findings, name_models=several)
+
+
+def _separates(auroc: Measurement | None) -> str:
+    """In a word, judged on the cautious end of the interval."""
+    if auroc is None or auroc.low is None or auroc.high is None:
+        return "–"
+    if auroc.low <= 0.5:
+        return "inverted" if auroc.high < 0.5 else "no" if auroc.high < 0.6 else "unclear"
+    return "weakly" if auroc.low < 0.65 else "fairly" if auroc.low < 0.8 else "well"
+
+
+def _many_models(view: AuditView, wide: bool) -> Iterator[RenderableType]:
+    result = view.result
+    names = dict(zip(view.models, view.models if wide else _short_names(view.models), strict=True))
+    rows = [
+        _model_row(view, verdict, names[verdict.model], signal, wide)
+        for verdict in result.verdicts
+        for signal in result.signals or [None]
+    ]
+    headers = ["Model", "Overconf.", "AUROC", f"At {exact_percent(result.max_error)} error"]
+    if wide:
+        headers[1:3] = ["Accuracy", "Overconfidence", "AUROC", "Separates"]
+    yield table(headers, rows, numeric=(1, 2, 3) if wide else (1, 2))
+    counts = Counter(verdict.code for verdict in result.verdicts)
+    tally = [
+        text(f"{counts[c]} {word}", style) for c, (word, style) in _VERDICTS.items() if counts[c]
+    ]
+    yield ""
+    yield Text(" · ").join(tally)
+    yield text(
+        "AUROC: 0.5 is chance, 1 separates right from wrong. Brackets: 95% intervals.", "dim"
+    )
+    yield from _slice_extremes(result)
+
+
+def _model_row(
+    view: AuditView, verdict: Verdict, name: str, signal: str | None, wide: bool
+) -> list[Text]:
+    accuracy, overconfidence, auroc = (view.get(verdict.model, signal, m) for m in _HEADLINE)
+    subject = text(name) + text(f" {signal}" if len(view.result.signals) > 1 else "", "dim")
+    said = text(verdict.summary if signal == verdict.signal else "", _VERDICTS[verdict.code][1])
+    if not wide:
+        gap = text(cells.cell(overconfidence).text.removesuffix(" pts"))
+        return [subject, gap, _brief_auroc(auroc), said]
+    figures = [figure(accuracy, interval=False), figure(overconfidence), figure(auroc)]
+    return [subject, *figures, text(_separates(auroc)), said]
+
+
+def _brief_auroc(auroc: Measurement | None) -> Text:
+    if auroc is None or auroc.value is None:
+        return figure(auroc)
+    value, low, high = (f"{x:.2f}".removeprefix("0") for x in (auroc.value, auroc.low, auroc.high))
+    return text(value) + text(f" [{low},{high}]", "dim")
+
+
+def _short_names(models: Sequence[str]) -> Sequence[str]:
+    """Without the provider, where that leaves them distinct."""
+    short = [model.rpartition("/")[2] for model in models]
+    return short if len(set(short)) == len(short) and all(short) else models
+
+
+def _slice_extremes(result: AuditResult) -> Iterator[Text]:
+    by_column: dict[tuple[str, str | None], list[tuple[float, str]]] = {}
+    for each in result.estimates:
+        if each.slice and (each.metric, each.variant) == ("auroc", "macro") and each.value:
+            found = by_column.setdefault((", ".join(each.slice), each.signal), [])
+            found.append((each.value, ", ".join(each.slice.values())))
+    for (column, signal), found in by_column.items():
+        (low, worst), (high, best) = min(found), max(found)
+        of = f" of {signal}" if len(result.signals) > 1 else ""
+        yield text(f"By {column}, mean AUROC{of}: {low:.2f} in {worst} to {high:.2f} in {best}.")
+
+
+def _one_model(view: AuditView) -> Iterator[RenderableType]:
+    result = view.result
+    (verdict,) = result.verdicts
+    style = f"bold {_VERDICTS[verdict.code][1]}"
+    yield text(f"{verdict.model}: ", "bold") + text(verdict.summary, style)
+    yield from (text(finding.text) for finding in result.findings if finding.code == verdict.code)
+    yield ""
+    signals = result.signals or [None]
+    rows = [
+        [text(label), *map(figure, found)]
+        for metric, variant, label in _DETAIL
+        if any(found := [view.get(verdict.model, s, metric, variant) for s in signals])
+    ]
+    if result.signals:
+        words = (text(_separates(view.get(verdict.model, s, "auroc"))) for s in signals)
+        rows.append([text("Separates right from wrong"), *words])
+    yield table(["[95% interval]", *(signal or "" for signal in signals)], rows)
+    yield from _slices(result, verdict.signal)
+
+
+def _slices(result: AuditResult, signal: str | None) -> Iterator[RenderableType]:
+    by_slice: dict[str, dict[str, Measurement]] = {}
+    for each in result.estimates:
+        if each.slice and each.signal == signal and not (each.variant or each.versus):
+            by_slice.setdefault(slice_name(each.slice), {})[each.metric] = each
+    rows = [
+        [
+            text(name),
+            text(f"{found['accuracy'].n:,}"),
+            *(figure(found.get(metric), interval=metric == "auroc") for metric in _HEADLINE),
+        ]
+        for name, found in by_slice.items()
+    ]
+    title = f"Slice, for {signal}" if len(result.signals) > 1 else "Slice"
+    yield from _listed([title, "n", "Accuracy", "Overconf.", "AUROC"], rows)
+
+
+def _differences(result: AuditResult) -> Iterator[RenderableType]:
+    """The differences in AUROC between whole models or signals, where they are few."""
+    found = [m for m in result.estimates if m.versus and m.metric == "auroc" and not m.slice]
+    if len(found) > _MAX_LINES:
+        return
+    rows = []
+    for each in found:
+        between_signals = each.versus in result.signals
+        side, shared = (each.signal, each.model) if between_signals else (each.model, each.signal)
+        varies = len(result.verdicts if between_signals else result.signals) > 1
+        name = text(f"{side} − {each.versus}") + text(f" {shared or 'pooled'}" * varies, "dim")
+        p = "–" if each.p_holm is None else f"{each.p_holm:.3f}".replace("0.000", "<0.001")
+        rows.append([name, text(f"{each.n:,}"), figure(each), text(p)])
+    yield from _listed(["Difference", "n", "AUROC", "p (Holm)"], rows)
+
+
+def _listed(headers: Sequence[str], rows: Sequence[Sequence[Text]]) -> Iterator[RenderableType]:
+    if rows:
+        yield ""
+        yield table(headers, rows[:_MAX_LINES], numeric=range(1, len(headers)))
+    if len(rows) > _MAX_LINES:
+        yield text(f"… and {len(rows) - _MAX_LINES:,} more in --report, --csv and --json.", "dim")

@@ -1,0 +1,144 @@
+"""The metrics: each a kernel, an interval, and a line in `METRICS`."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from calibrant.stats import intervals, kernels
+from calibrant.stats.arrays import Floats
+from calibrant.stats.estimate import Estimate
+from calibrant.stats.intervals import Interval
+from calibrant.stats.resample import Kernel, Resampled
+from calibrant.stats.tally import Tally, run_starts
+
+_ANY_SIGN = (-1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """An estimate that keeps its draws, so that it can be compared and averaged."""
+
+    estimate: Estimate
+    draws: Floats | None = None
+    units: float = 0
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    kernel: Kernel
+    needs_probability: bool = False
+    limits: Interval = (0.0, 1.0)
+    undefined: str = "undefined"
+    """Why the kernel gives NaN."""
+    share: Callable[[Tally], kernels.Share] | None = None
+    """Set for a proportion, which gets Wilson's interval on independent rows."""
+    interval: Callable[[Resampled], Interval] | None = None
+    """Set where the percentiles of the draws would not cover."""
+
+    def measure(self, resampled: Resampled) -> Drawn:
+        value, draws = resampled.evaluate(self.kernel)
+        n = int(self.share(resampled.observed)[1][0]) if self.share else resampled.n
+        if math.isnan(value):
+            return Drawn(Estimate(value=None, n=n, reason=self.undefined))
+        units = n / resampled.rows_per_item
+        if self.interval:
+            interval = self.interval(resampled)
+        elif self.share and resampled.rows_per_item == 1:
+            low, high = intervals.wilson(*self.share(resampled.observed))
+            interval = float(low[0]), float(high[0])
+        else:
+            interval = intervals.percentile(draws, units)
+        return Drawn(_estimate(value, interval, n, self.limits), draws, units)
+
+
+def _proportion(
+    name: str,
+    share: Callable[[Tally], kernels.Share],
+    *,
+    needs_probability: bool = False,
+    undefined: str = "undefined",
+) -> Metric:
+    def kernel(tally: Tally) -> Floats:
+        return kernels.ratio(*share(tally))
+
+    return Metric(name, kernel, needs_probability, undefined=undefined, share=share)
+
+
+def _median(tally: Tally) -> Floats:
+    return np.array([kernels.quantile(tally, 0.5)])
+
+
+METRICS = {
+    metric.name: metric
+    for metric in [
+        _proportion("accuracy", kernels.right_of_all),
+        Metric("mean_confidence", kernels.mean_confidence, needs_probability=True),
+        Metric(
+            "median_confidence", _median, needs_probability=True, interval=intervals.median_interval
+        ),
+        Metric("overconfidence", kernels.overconfidence, needs_probability=True, limits=_ANY_SIGN),
+        Metric("ece", kernels.ece, needs_probability=True, interval=intervals.ece_interval),
+        Metric("brier", kernels.brier, needs_probability=True),
+        _proportion(
+            "confident_error",
+            kernels.wrong_of_confident,
+            needs_probability=True,
+            undefined="no answer has a confidence of 80% or more",
+        ),
+        Metric("auroc", kernels.auroc, undefined="needs both right and wrong answers"),
+        Metric("aurc", kernels.aurc),
+        _proportion("risk_at_100", kernels.wrong_of_all),
+        *(
+            Metric(f"risk_at_{percent}", partial(kernels.risk_at, coverage=percent / 100))
+            for percent in (80, 60, 40, 20)
+        ),
+    ]
+}
+
+
+def ece_if_calibrated(resampled: Resampled, rng: np.random.Generator) -> Estimate:
+    """The ECE that these confidences would show by chance alone, were they exactly right."""
+    binned = resampled.coarse.merged(run_starts(resampled.coarse.bins))
+    design_effect = intervals.design_effect(resampled, kernels.right_of_all)
+    rows = np.ceil(binned.counts / design_effect).astype(np.int64)
+    chance = np.clip(binned.level_column, 0, 1)
+    accuracy = rng.binomial(rows, chance, (len(rows), len(resampled.draws.total))) / rows
+    right = accuracy * binned.counts
+    draws = kernels.ece(Tally(binned.levels, right, binned.counts - right))
+    return _estimate(float(draws.mean()), intervals.percentile(draws, math.inf), resampled.n)
+
+
+def difference(left: Drawn, right: Drawn, n: int) -> Drawn:
+    """Left minus right, draw by draw."""
+    first, second = left.estimate.value, right.estimate.value
+    if first is None or second is None or left.draws is None or right.draws is None:
+        reason = left.estimate.reason or right.estimate.reason
+        return Drawn(Estimate(value=None, n=n, reason=reason))
+    draws, units = left.draws - right.draws, min(left.units, right.units)
+    interval = intervals.percentile(draws, units)
+    return Drawn(_estimate(first - second, interval, n, (-2, 2)), draws, units)
+
+
+def macro_mean(metric: Metric, groups: Sequence[Drawn]) -> Estimate:
+    """The plain mean over the groups in which the metric is defined; `n` counts their rows."""
+    defined = [(g, g.estimate.value, g.draws) for g in groups if g.draws is not None]
+    if not defined:
+        return Estimate(value=None, n=0, reason=groups[0].estimate.reason)
+    value = math.fsum(value or 0 for _, value, _ in defined) / len(defined)
+    draws = sum((draws for _, _, draws in defined[1:]), defined[0][2]) / len(defined)
+    # Each group's phantoms pull the same way, and averaging would not shrink that pull.
+    centred = draws + (value - float(draws.mean()))
+    interval = intervals.percentile(centred, max(group.units for group, _, _ in defined))
+    n = sum(group.estimate.n for group, _, _ in defined)
+    return _estimate(value, interval, n, metric.limits)
+
+
+def _estimate(value: float, interval: Interval, n: int, limits: Interval = (0, 1)) -> Estimate:
+    value = min(max(value, limits[0]), limits[1])
+    low = max(min(interval[0], value), limits[0])
+    high = min(max(interval[1], value), limits[1])
+    return Estimate(value=float(value), low=float(low), high=float(high), n=n)

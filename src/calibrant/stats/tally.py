@@ -1,0 +1,100 @@
+"""Right and wrong answers, counted at each level of a signal.
+
+Every statistic is a function of a tally, so none can depend on row order or break a tie.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from calibrant.stats.arrays import Booleans, Floats, Integers
+
+CALIBRATION_BINS = 10
+CONFIDENT = 0.8
+
+# Absorbs float noise, so that 0.1 + 0.2 falls where 0.3 does.
+_DECIMALS = 9
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`right` and `wrong` have a row for each of the ascending `levels` and a column per draw.
+
+    The observed data is a tally with one column.
+    """
+
+    levels: Floats
+    right: Floats
+    wrong: Floats
+
+    @classmethod
+    def of(cls, scores: Floats, correct: Booleans) -> Self:
+        levels, counts = np.unique(scores, return_counts=True)
+        wrong_levels, wrong_counts = np.unique(scores[~correct], return_counts=True)
+        wrong = np.zeros(len(levels))
+        wrong[np.searchsorted(levels, wrong_levels)] = wrong_counts
+        return cls(levels, (counts - wrong)[:, None], wrong[:, None])
+
+    @cached_property
+    def counts(self) -> Floats:
+        return self.right + self.wrong
+
+    @cached_property
+    def total(self) -> Floats:
+        return column_sums(self.counts)
+
+    @cached_property
+    def total_wrong(self) -> Floats:
+        return column_sums(self.wrong)
+
+    @cached_property
+    def accepted(self) -> Floats:
+        """How many answers a threshold at each level accepts."""
+        return _at_or_above(self.counts)
+
+    @cached_property
+    def accepted_wrong(self) -> Floats:
+        return _at_or_above(self.wrong)
+
+    @cached_property
+    def bins(self) -> Integers:
+        """Each level's calibration bin: closed on the right, with 0 in the first."""
+        upper_edge = np.ceil(np.round(self.levels * CALIBRATION_BINS, _DECIMALS))
+        return np.maximum(upper_edge - 1, 0).astype(np.intp)
+
+    @cached_property
+    def confident(self) -> Booleans:
+        return np.round(self.levels, _DECIMALS) >= CONFIDENT
+
+    @cached_property
+    def level_column(self) -> Floats:
+        """The levels, shaped to multiply the counts and in their precision."""
+        return self.levels.astype(self.right.dtype)[:, None]
+
+    def merged(self, starts: Integers) -> "Tally":
+        """Join the levels from each of `starts` up to the next, at their mean."""
+        mean = sum_runs(self.counts * self.level_column, starts) / sum_runs(self.counts, starts)
+        return Tally(mean[:, 0], sum_runs(self.right, starts), sum_runs(self.wrong, starts))
+
+
+def column_sums(values: Floats) -> Floats:
+    sums: Floats = values.sum(axis=0)
+    return sums
+
+
+def run_starts(values: Integers | Booleans) -> Integers:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+
+
+def sum_runs(values: Floats, starts: Integers) -> Floats:
+    """Sum the rows from each of `starts` up to the next."""
+    # With many columns this is several times faster than np.add.reduceat.
+    ends = [*starts[1:], len(values)]
+    return np.array([values[a:b].sum(axis=0) for a, b in zip(starts, ends, strict=True)])
+
+
+def _at_or_above(values: Floats) -> Floats:
+    return np.cumsum(values[::-1], axis=0)[::-1]
