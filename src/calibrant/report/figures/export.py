@@ -1,13 +1,15 @@
 """Saving a page's figures as files, with no browser."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import vl_convert
 
 from calibrant.errors import InputError
-from calibrant.report.html.page import Figure, Page
+from calibrant.report.html.blocks import Figure
+from calibrant.report.html.page import Page
 from calibrant.store.files import check_output, write_atomically
 
 FORMATS: dict[str, Callable[[str], str | bytes]] = {
@@ -43,6 +45,7 @@ def save_figures(
 
 
 def _svg(figure: Figure) -> str:
-    title = {"text": figure.title} | ({"subtitle": figure.note} if figure.note else {})
+    lines = [line for text in (figure.note, figure.caption) for line in textwrap.wrap(text, 90)]
+    title = {"text": figure.title} | ({"subtitle": lines} if lines else {})
     spec = figure.spec | {"title": title, "padding": 16}
     return _NOT_XML.sub("\ufffd", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))

@@ -49,7 +49,7 @@ def interval_plot(
     line = theme.names("label", "line")
     line["axis"] |= {"grid": True, "gridColor": "#f1f4f7"}
     line["scale"] = {"paddingInner": 0.35, "paddingOuter": 0.2}
-    legend = {"title": None, "columns": 2} if len(series) > 1 else None
+    legend = {"title": None} if len(series) > 1 else None
     shared = {
         "y": line,
         "color": by_series | {"scale": {"range": theme.SERIES}, "legend": legend},

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from calibrant.report.figures import theme
 from calibrant.report.figures.theme import Row, Spec
 from calibrant.results.audit import Curves
+from calibrant.results.wording import exact_percent
 
 _X = theme.number(
     "coverage",
@@ -42,7 +43,10 @@ def risk_coverage_plot(curve: Curves, certified: float | None, max_error: float)
     }
     limit_label = {
         "mark": {"type": "text", "color": theme.RED, "align": "left", "x": 4, "dy": -8},
-        "encoding": {"y": {"datum": max_error}, "text": {"value": f"limit {max_error * 100:g}%"}},
+        "encoding": {
+            "y": {"datum": max_error},
+            "text": {"value": f"limit {exact_percent(max_error)}"},
+        },
     }
     side = "right" if (certified or 0) > 0.5 else "left"
     certified_label = {

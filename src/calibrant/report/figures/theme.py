@@ -34,6 +34,7 @@ _CONFIG = {
         "labelColor": MUTED,
         "labelFontSize": 11,
         "labelPadding": 6,
+        "labelSeparation": 8,
         "titleColor": MUTED,
         "titleFontSize": 11,
         "titleFontWeight": "normal",
@@ -42,6 +43,7 @@ _CONFIG = {
     "axisBand": {"labelColor": INK, "labelFontSize": 12, "labelLimit": 0},
     "legend": {
         "orient": "top",
+        "columns": 2,
         "symbolOpacity": 1,
         "labelColor": INK,
         "labelFontSize": 12,

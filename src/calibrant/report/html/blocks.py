@@ -59,7 +59,7 @@ class Figure:
     spec: Spec
     caption: str = ""
     note: str = ""
-    """What the figure leaves out. Unlike the caption, this goes into exported files."""
+    """What the figure leaves out."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

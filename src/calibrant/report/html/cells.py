@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from calibrant.report.html.blocks import Cell
-from calibrant.results.result import Measurement, Slice
+from calibrant.results import wording
+from calibrant.results.result import Measurement
 
 NOT_APPLICABLE = Cell("–")
 
 
 def percent(value: float) -> str:
-    return f"{value:.1%}"
+    return wording.percent(value, decimals=1)
 
 
 def points(value: float) -> str:
@@ -82,14 +83,6 @@ def tip(subject: str, measurement: Measurement) -> str:
     detail = f" ({shown.detail})" if shown.detail else ""
     label = metric(measurement.metric).label
     return f"{subject}\n{label} {shown.text}{detail}\nn = {measurement.n:,}"
-
-
-def slice_name(slice_: Slice) -> str:
-    return ", ".join(f"{column}={value}" for column, value in slice_.items())
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def shown_of(shown: int, total: int, what: str) -> str:

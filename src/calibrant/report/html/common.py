@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from calibrant.report.html.blocks import Block, Cell, Fold, Notes, Prose, Table
-from calibrant.report.html.cells import count, shown_of
+from calibrant.report.html.cells import shown_of
 from calibrant.results.result import Finding, Result, RowCounts, Source
+from calibrant.results.wording import counted
 
 MAX_TABLE_ROWS = 1_000
 _MAX_OPEN_ITEMS = 12
@@ -28,7 +29,7 @@ def row_counts(rows: RowCounts) -> Prose:
     if not any(rows.excluded.values()):
         return Prose(f"No row was excluded: {rows.read:,} read, {rows.used:,} used.")
     return Prose(
-        f"Of {count(rows.read, 'row')} read, {rows.used:,} went into the figures. "
+        f"Of {counted(rows.read, 'row')} read, {rows.used:,} went into the figures. "
         f"Excluded: {reasons(rows.excluded)}."
     )
 
@@ -49,7 +50,7 @@ def provenance(result: Result) -> list[Block]:
             f"Made by Calibrant {result.version} with seed {result.seed} and "
             f"{result.resamples:,} resamples. The same inputs and seed give the same figures."
         ),
-        *fold_if_long(count(len(rows), "input"), len(rows), [table]),
+        *fold_if_long(counted(len(rows), "input"), len(rows), [table]),
     ]
 
 

@@ -12,8 +12,6 @@ import jinja2
 from calibrant.report.html import scripts
 from calibrant.report.html.blocks import Block, Explorer, Figure, Fold, Tone
 
-__all__ = ["Figure", "Page", "Section", "notebook_html", "render"]
-
 _ASSETS = Path(__file__).with_name("assets")
 
 
@@ -66,7 +64,13 @@ def _figures(blocks: Iterable[Block]) -> Iterator[Figure]:
             case Figure():
                 yield block
             case Explorer(choices=[first, *_]):
-                yield Figure(name=block.name, title=block.title, spec=first.spec, note=first.label)
+                yield Figure(
+                    name=block.name,
+                    title=block.title,
+                    spec=first.spec,
+                    caption=block.caption,
+                    note=first.label,
+                )
             case Fold():
                 yield from _figures(block.blocks)
 

@@ -11,9 +11,12 @@ function fitted(original) {
   const spec = structuredClone(original);
   const room = main.clientWidth;
   const labels = spec.params?.find((param) => param.name === "labelLength");
-  if (labels && room < NARROW) labels.value = spec.facet ? 34 : 22;
+  if (labels && room < NARROW) {
+    labels.value = spec.facet ? 42 : 24;
+    spec.config.legend.columns = 1;
+  }
   if (spec.facet) {
-    if (room < NARROW) spec.spec.width = 140;
+    if (room < NARROW) spec.spec.width = 175;
     const fit = Math.floor((room - PANEL_AXIS + spec.spacing) / (spec.spec.width + spec.spacing));
     spec.columns = Math.max(2, Math.min(spec.columns, fit));
   } else {

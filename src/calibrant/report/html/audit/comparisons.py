@@ -4,7 +4,8 @@ from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Cell, Prose, Table
 from calibrant.report.html.common import fold_if_long
-from calibrant.results.result import Measurement
+from calibrant.results.result import Measurement, slice_name
+from calibrant.results.wording import counted
 
 _MAX_DIFFERENCES = 200
 _POOLED_METRICS = ("accuracy", "overconfidence", "ece", "brier", "confident_error", "auroc", "aurc")
@@ -29,20 +30,21 @@ def difference_blocks(view: AuditView) -> list[Block]:
         "Each interval is for its own comparison. The p-values carry Holm’s correction for making "
         "several, so go by those when picking out a difference. The clearest come first."
     )
-    summary = cells.count(len(differences), "comparison")
+    summary = counted(len(differences), "comparison")
     return [intro, *fold_if_long(summary, len(differences), [table])]
 
 
 def _difference_row(view: AuditView, m: Measurement) -> list[Cell]:
     model = m.model or "All models"
     signal = m.signal if m.signal and len(view.result.signals) > 1 else ""
-    where = cells.slice_name(m.slice)
-    if m.versus in view.result.signals and not where:
-        this = Cell(signal, model)
+    where = slice_name(m.slice)
+    if signal and m.versus in view.result.signals:
+        side, context = signal, [model, where]
     elif where:
-        this = Cell(where, ", ".join(filter(None, [model, signal])))
+        side, context = where, [model, signal]
     else:
-        this = Cell(model, signal)
+        side, context = model, [signal]
+    this = Cell(side, ", ".join(filter(None, context)))
     p = "–" if m.p_holm is None else "<\u00a00.001" if m.p_holm < 0.001 else f"{m.p_holm:.3f}"
     measure = Cell(cells.metric(m.metric).label, (m.variant or "").replace("_", " "))
     return [this, Cell(m.versus or ""), measure, cells.cell(m), Cell(p), Cell(f"{m.n:,}")]

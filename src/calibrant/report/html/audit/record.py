@@ -5,6 +5,7 @@ from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Cell, Prose, Table
 from calibrant.results.audit import AuditResult, Verdict
 from calibrant.results.result import Measurement
+from calibrant.results.wording import counted
 
 _METHODS = (
     "Intervals are 95%. A proportion of independent rows has Wilson’s interval. Other figures use "
@@ -48,7 +49,7 @@ def excluded_blocks(view: AuditView) -> list[Block]:
         "It is a bound, not a 95% interval. "
         + cells.shown_of(common.MAX_TABLE_ROWS, len(rows), "models"),
     )
-    summary = f"{cells.count(len(rows), 'model')} with excluded rows"
+    summary = f"{counted(len(rows), 'model')} with excluded rows"
     return [common.row_counts(result.rows), *common.fold_if_long(summary, len(rows), [table])]
 
 

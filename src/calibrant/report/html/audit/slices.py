@@ -11,7 +11,7 @@ from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Figure, Fold, Prose
 from calibrant.report.html.page import Section
-from calibrant.results.result import Measurement
+from calibrant.results.result import Measurement, slice_name
 
 _MAX_COLUMNS = 24
 _MAX_LINES = 60
@@ -91,7 +91,7 @@ def _figure(view: AuditView, split: str, suffix: str, found: Sequence[Measuremen
 
 def _lines(metric: str, drawn: Sequence[Measurement]) -> Spec:
     return interval_plot(
-        [Point(_label(m), "", m, cells.tip(cells.slice_name(m.slice), m)) for m in drawn],
+        [Point(_label(m), "", m, cells.tip(slice_name(m.slice), m)) for m in drawn],
         axis_title=cells.metric(metric).label,
         axis_format=".2f" if metric == "auroc" else ".1~%",
         reference={"auroc": 0.5, "overconfidence": 0.0}.get(metric),
@@ -105,7 +105,7 @@ def _tile(m: Measurement) -> Tile:
         text = f"{m.value:.2f}"
     else:
         text = cells.metric(m.metric).write(m.value).removesuffix("%")
-    tip = cells.tip(f"{m.model}\n{cells.slice_name(m.slice)}", m)
+    tip = cells.tip(f"{m.model}\n{slice_name(m.slice)}", m)
     return Tile(m.model or "", _label(m), m.value, text, tip)
 
 

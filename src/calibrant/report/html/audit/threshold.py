@@ -5,9 +5,10 @@ from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Choice, Explorer, Figure, Prose
 from calibrant.results.audit import Curves, RiskPoint
+from calibrant.results.wording import counted, exact_percent
 
 _Certificate = tuple[float, float]
-"""A certified threshold and its coverage."""
+"""A certified threshold and where it lies on the curve."""
 
 
 def threshold_blocks(view: AuditView) -> list[Block]:
@@ -18,7 +19,7 @@ def threshold_blocks(view: AuditView) -> list[Block]:
     }
     if not by_signal:
         return []
-    limit = f"{view.result.max_error * 100:g}%"
+    limit = exact_percent(view.result.max_error)
     place = {verdict.model: (at, verdict.signal) for at, verdict in enumerate(view.result.verdicts)}
     in_menu = sorted(
         (curve for curves in by_signal.values() for curve in curves),
@@ -42,7 +43,8 @@ def threshold_blocks(view: AuditView) -> list[Block]:
             readouts=["Accept at or above", "Answers kept", "Error among kept", "Guarantee"],
             choices=[_choice(view, curve) for curve in in_menu],
             caption="Dots are what a threshold can reach, with 95% intervals. The line between "
-            "them is what breaking ties at random would give.",
+            "them is what breaking ties at random would give. Shares are of the answers that have "
+            "both a label and the signal.",
             note=view.left_out(),
         ),
         *(_panels(view, signal, curves) for signal, curves in by_signal.items() if len(curves) > 1),
@@ -55,7 +57,9 @@ def _certificate(view: AuditView, curve: Curves) -> _Certificate | None:
     coverage = view.get(curve.model, curve.signal, "certified_coverage")
     if threshold is None or threshold.value is None or coverage is None or not coverage.value:
         return None
-    return threshold.value, coverage.value
+    # The curve leaves out answers with no signal, which the certificate counts as not kept.
+    on_curve = (p.coverage for p in curve.risk_coverage if p.threshold == threshold.value)
+    return threshold.value, next(on_curve, coverage.value)
 
 
 def _panels(view: AuditView, signal: str, curves: list[Curves]) -> Figure:
@@ -88,12 +92,12 @@ def _readout(point: RiskPoint, certified: float | None, max_error: float) -> lis
     if certified is None:
         guarantee = ("None", "no threshold is certified")
     elif point.threshold == certified:
-        guarantee = ("Certified", f"error at most {max_error * 100:g}%, with 95% confidence")
+        guarantee = ("Certified", f"error at most {exact_percent(max_error)}, with 95% confidence")
     else:
         guarantee = ("None", f"the certified threshold is {cells.exact(certified)}")
     return [
         (cells.exact(point.threshold), ""),
-        (cells.percent(point.coverage), cells.count(point.n, "answer")),
+        (cells.percent(point.coverage), counted(point.n, "answer")),
         (cells.percent(point.risk), f"{cells.percent(point.low)} to {cells.percent(point.high)}"),
         guarantee,
     ]

@@ -7,6 +7,7 @@ from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Cell, KeyFigures, Prose, Table, Tone
 from calibrant.report.html.common import MAX_TABLE_ROWS
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
+from calibrant.results.wording import exact_percent
 
 _KINDS: dict[VerdictCode, tuple[str, str, Tone]] = {
     "no_gate_needed": ("No gate needed", "accepting every answer meets the limit", "good"),
@@ -32,7 +33,7 @@ def title(result: AuditResult) -> str:
     certified = sum(verdict.code in ("gate", "no_gate_needed") for verdict in result.verdicts)
     return (
         f"{certified or 'None'} of {len(result.verdicts):,} models can be certified "
-        f"at {result.max_error * 100:g}% error"
+        f"at {exact_percent(result.max_error)} error"
     )
 
 
@@ -44,7 +45,7 @@ def lead(result: AuditResult) -> str:
         )
         return next(said, verdict.summary)
     return (
-        f"Certified means that at most {result.max_error * 100:g}% of the answers you accept are "
+        f"Certified means that at most {exact_percent(result.max_error)} of the answers you accept are "
         "wrong, with 95% confidence for each model, on data like this. A gate accepts an answer "
         "only when its signal reaches the threshold."
     )
