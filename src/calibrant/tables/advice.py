@@ -1,12 +1,14 @@
-"""What to tell a user whose table has no labels or no signal."""
+"""What to tell a user whose table can be read, but may not be what they meant."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
+import polars as pl
+
 from calibrant.errors import InputError
 from calibrant.results.result import Finding
-from calibrant.tables.cells import Column
-from calibrant.tables.raw import quote_all
+from calibrant.tables.cells import Column, categories_of
+from calibrant.tables.raw import quote, quote_all
 from calibrant.tables.roles import Roles
 
 _SAMPLE_ROWS = 1_000
@@ -32,6 +34,18 @@ def no_signal(roles: Roles) -> Finding:
 def nothing_to_read(roles: Roles) -> InputError:
     columns = quote_all(name for name in roles.table.header if name)
     return InputError(f"{no_labels(roles).text} {no_signal(roles).text} Columns: {columns}.")
+
+
+def similar_names(groups: pl.Series, column: str) -> list[Finding]:
+    """Groups that are kept apart though they may be one name, typed in two ways."""
+    names = categories_of(groups)
+    keys = names.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    similar = names.filter(keys.is_duplicated()).head(10)
+    text = (
+        f"Some values of {quote(column)} are spelled almost alike, and are counted apart: "
+        f"{quote_all(similar, 6)}. If they mean the same, spell them the same."
+    )
+    return [Finding(model=None, code="similar_names", text=text)] if len(similar) else []
 
 
 def _candidates(roles: Roles, fits: Callable[[Column], bool]) -> str:

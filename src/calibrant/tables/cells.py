@@ -1,11 +1,13 @@
 """One column's cells, read as text, labels or numbers."""
 
 from collections.abc import Callable
+from typing import cast
 
 import polars as pl
 
 from calibrant.errors import InputError
 from calibrant.tables import limits
+from calibrant.tables.distinct import factorise
 from calibrant.tables.formats.values import to_column
 from calibrant.tables.raw import RawTable, quote
 
@@ -28,7 +30,10 @@ _WRONG = (
     "faux",
 )
 _LABELS = dict.fromkeys(_RIGHT, True) | dict.fromkeys(_WRONG, False)
-_GROUPED = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$"
+_TIDY = r"^[!-~](?:[ -~]*[!-~])?$"
+_POINT_STYLE = r"^[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][+-]?\d+)?$"
+_COMMA_STYLE = r"^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][+-]?\d+)?$"
+_UNCLEAR_MARK = "has a mark that could be decimal or for thousands. Write it as 1234 or 1.234."
 _FEW = 50_000
 
 
@@ -97,15 +102,21 @@ class Column:
         text = without_missing(_text(distinct).str.normalize("NFKC"))
         percent = text.str.ends_with("%").fill_null(False)
         text = text.str.replace(r"\s*%$", "").str.replace("−", "-", literal=True)
-        commas, grouped = text.str.contains(",", literal=True), text.str.contains(_GROUPED)
-        ambiguous = "has a mark that could be decimal or for thousands. Write it as 1234 or 1.234."
-        if (commas & ~grouped).any():
-            self.reject(spread(text.str.contains(r"^[+-]?[1-9]\d{0,2}\.\d{3}$")), ambiguous)
-            text = text.str.replace(",", ".", literal=True)
-        elif commas.any():
-            if not text.str.contains(r"\.|,.*,").any():
-                self.reject(spread(commas), ambiguous)
-            text = text.str.replace_all(",", "", literal=True)
+        text = text.str.replace_all(r"[ '’](\d{3})\b", "$1")
+        if text.str.contains(",", literal=True).any():
+            point, comma = text.str.contains(_POINT_STYLE), text.str.contains(_COMMA_STYLE)
+            only_point, only_comma = point & ~comma, comma & ~point
+            unclear = point & comma & text.str.contains("[.,]")
+            if only_point.any() == only_comma.any():
+                self.reject(spread(unclear), _UNCLEAR_MARK)
+            elif only_comma.any():
+                only_comma = comma
+            text = (
+                text.str.replace_all(".", "", literal=True)
+                .str.replace(",", ".", literal=True)
+                .zip_with(only_comma, text)
+            )
+            text = text.str.replace_all(",", "", literal=True).zip_with(point, text)
         values = text.cast(pl.Float64, strict=False)
         self.reject(
             spread(values.is_null() & text.is_not_null()),
@@ -119,18 +130,10 @@ class Column:
 
     def _distinct(self) -> tuple[pl.Series, Callable[[pl.Series], pl.Series]]:
         """The values to parse, once each if they are few, and the way back to the rows."""
-        cells = self.cells
-        if cells.dtype == pl.Null or cells.head(2 * _FEW).n_unique() > _FEW:
-            return cells, lambda parsed: parsed
-        if cells.dtype.is_numeric() or cells.dtype.is_temporal() or cells.dtype == pl.Boolean:
-            distinct = cells.unique()
-            positions = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
-            codes = cells.replace_strict(distinct, positions)
-        else:
-            distinct = cells.unique().drop_nulls().cast(pl.String)
-            codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
-            if cells.has_nulls():
-                codes, distinct = codes.fill_null(len(distinct)), distinct.extend_constant(None, 1)
+        sample = self.cells.head(2 * _FEW)
+        if sample.dtype == pl.Null or sample.n_unique() > _FEW:
+            return self.cells, lambda parsed: parsed
+        distinct, codes = factorise(self.cells)
         return distinct, lambda parsed: parsed.gather(codes)
 
 
@@ -138,18 +141,25 @@ def to_enum(text: pl.Series) -> pl.Series:
     return text.cast(pl.Enum(text.unique().sort()))
 
 
+def categories_of(groups: pl.Series) -> pl.Series:
+    return cast(pl.Enum, groups.dtype).categories
+
+
 def constant(text: str, height: int) -> pl.Series:
     return pl.repeat(text, height, dtype=pl.Enum([text]), eager=True)
 
 
 def without_missing(text: pl.Series) -> pl.Series:
-    return text.set(text.str.to_lowercase().is_in(MISSING).fill_null(False), None)
+    missing = text.str.contains(f"(?i)^({'|'.join(MISSING)})$")
+    return text.set(missing.fill_null(False), None) if missing.any() else text
 
 
 def _text(cells: pl.Series) -> pl.Series:
     text = cells.cast(pl.String)
     if cells.dtype.is_float():
         return text.str.strip_suffix(".0")  # spreadsheets and pandas hold 7 as 7.0
+    if text.str.contains(_TIDY).all():
+        return text
     text = text.str.strip_chars().str.normalize("NFC")
     return text.set((text == "").fill_null(False), None)
 

@@ -3,6 +3,7 @@
 import polars as pl
 
 from calibrant.tables.cells import Column, without_missing
+from calibrant.tables.distinct import factorise
 
 
 def read_ids(column: Column) -> pl.Series:
@@ -21,15 +22,14 @@ def read_ids(column: Column) -> pl.Series:
 def with_item_codes(frame: pl.DataFrame) -> pl.DataFrame:
     """Add `item_code` if some item occurs twice. Rows with no id come last, one item each."""
     ids = frame["item"]
-    distinct = ids.unique().drop_nulls()
-    if len(distinct) == len(ids) - ids.null_count():
+    distinct, codes = factorise(ids)
+    items = distinct.count()
+    if items == ids.count():
         return frame
-    distinct = distinct.gather(distinct.cast(pl.String).arg_sort())
-    positions = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
-    codes = ids.replace_strict(distinct, positions, default=None)
+    codes = (distinct.cast(pl.String).rank("ordinal") - 1).gather(codes)
     if ids.has_nulls():
         # Ordered by what they hold: rows that tie are alike in every way that counts.
         rows = frame.with_row_index().filter(ids.is_null()).sort(frame.columns)["index"]
-        spare = pl.int_range(len(distinct), len(distinct) + len(rows), dtype=pl.UInt32, eager=True)
+        spare = pl.int_range(items, items + len(rows), dtype=pl.UInt32, eager=True)
         codes = codes.scatter(rows, spare)
     return frame.with_columns(item_code=codes)

@@ -1,7 +1,6 @@
 """Paths, standard input and frames, each loaded as a raw table."""
 
 import hashlib
-import io
 import os
 import sys
 from collections.abc import Collection, Sequence
@@ -70,12 +69,12 @@ def _load_file(given: str, known: Collection[str], seen: set[object]) -> Loaded:
                 raise InputError("Nothing is piped to standard input. Give a file instead of -.")
             content = _read_all(sys.stdin.buffer, name)
         else:
-            path = path if path.exists() else Path(os.path.expanduser(given))  # noqa: PTH111
+            path = path.expanduser() if given.startswith("~/") else path
             status = path.stat()
             _check_new((status.st_dev, status.st_ino or path.resolve()), name, seen)
             _check_size(status.st_size, name)
             with path.open("rb") as file:
-                content = _read_all(file, name)
+                content = _read_all(file, name, status.st_size)
     except OSError as error:
         raise InputError(
             f"Cannot read {name}: {error.strerror}. Give the path of a file of answers."
@@ -89,12 +88,14 @@ def _check_new(identity: object, name: str, seen: set[object]) -> None:
     seen.add(identity)
 
 
-def _read_all(file: BinaryIO, name: str) -> bytes:
-    content = io.BytesIO()
-    while block := file.read(1 << 22):
-        content.write(block)
-        _check_size(content.tell(), name)
-    return content.getvalue()
+def _read_all(file: BinaryIO, name: str, expected: int = 0) -> bytes:
+    """A pipe's size is not known beforehand, so the limit is checked on the way."""
+    blocks, size = [], 0
+    while block := file.read(max(expected - size, 1 << 20)):
+        blocks.append(block)
+        size += len(block)
+        _check_size(size, name)
+    return b"".join(blocks)
 
 
 def _check_size(size: int, name: str) -> None:

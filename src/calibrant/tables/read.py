@@ -61,12 +61,17 @@ def read_answers(
     for part, model in zip(parts, _default_models(loaded), strict=True):
         part.read(model, requests, slices)
     frame = _combine(parts)
+    findings = [finding for part in parts for finding in part.findings]
+    for name, column in (
+        {name: slice_column(name) for name in slices} | {"model": "model"}
+    ).items():
+        findings += advice.similar_names(frame[column], name)
     return Answers(
         frame=with_item_codes(frame) if "item" in frame.columns else frame,
         signals=[request.signal for request in requests],
         slices=slices,
         sources=[part.source(each) for part, each in zip(parts, loaded, strict=True)],
-        findings=[finding for part in parts for finding in part.findings],
+        findings=findings,
     )
 
 

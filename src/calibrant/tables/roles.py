@@ -7,7 +7,7 @@ from calibrant.errors import InputError
 from calibrant.tables.raw import RawTable, name_key, quote, quote_all
 
 SPELLINGS: Mapping[str, tuple[str, ...]] = {
-    "item": ("item_id", "question_id", "qid", "sample_id", "example_id", "problem_id", "doc_id"),
+    "item": ("item_id", "question_id", "qid", "example_id", "problem_id"),
     "model": ("llm", "actor", "model_name", "model_id"),
     "confidence": ("stated_confidence", "parsed_confidence", "confidence_score", "conf"),
     "correct": ("is_correct", "correctness", "was_correct", "is_right"),

@@ -3,7 +3,7 @@
 import polars as pl
 
 from calibrant.tables.answers import Status
-from calibrant.tables.cells import BLANK, MISSING, Column
+from calibrant.tables.cells import BLANK, MISSING, Column, categories_of
 from calibrant.tables.raw import name_key
 
 STATUS = pl.Enum([status.value for status in Status])
@@ -31,7 +31,7 @@ def all_answered(height: int) -> pl.Series:
 def read_status(column: Column) -> pl.Series | None:
     """Each row's status, or None for a column that is about something else."""
     values = column.categories()
-    keys = [name_key(value) for value in values.dtype.categories]  # type: ignore[attr-defined]
+    keys = [name_key(value) for value in categories_of(values)]
     meanings = _CLEAR | _IN_CONTEXT
     if not all(key in meanings for key in keys):
         meanings = _CLEAR

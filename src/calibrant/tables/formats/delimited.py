@@ -1,9 +1,9 @@
 """CSV and TSV. Every cell stays text, so that `007` and `None` survive."""
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import polars as pl
@@ -16,6 +16,7 @@ from calibrant.tables.raw import RawTable
 
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS = 1_000_000
+_BLOCK_CHARACTERS = 1_000_000
 _BATCH_ROWS = 20_000
 _WIDEST_PATTERN = 200
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -45,18 +46,14 @@ def read(content: bytes, name: str, known: Collection[str]) -> RawTable:
     reader = csv.reader(_lines(head), delimiter=separator, skipinitialspace=True)
     for _ in islice(reader, titles + 1):
         pass
-    body = text[sum(map(len, islice(_lines(head), reader.line_num))) :]
-    del text
+    start = sum(map(len, islice(_lines(head), reader.line_num)))
     first_row = titles + 2
-    limits.check_shape(name, body.count("\n") if '"' not in body else 0, len(header))
-    schema = {str(at): pl.String for at in range(len(header))}
-    if _is_regular(body, separator, len(header)):
-        # The first line only fixes the width, which an empty row would not.
-        source = io.BytesIO((separator.join(schema) + "\n" + body).encode())
-        del body
-        frame = pl.read_csv(source, separator=separator, schema=schema)
-    else:
-        checked = _checked_rows(body, name, separator, padded, len(header), first_row)
+    frame = _read_regular(text, start, name, separator, len(header))
+    if frame is None:
+        checked = _checked_rows(
+            _lines(text, start), name, separator, padded, len(header), first_row
+        )
+        schema = _schema(len(header))
         batches = iter(lambda: list(islice(checked, _BATCH_ROWS)), [])
         frame = pl.concat(
             [pl.DataFrame(schema=schema), *(pl.DataFrame(b, schema, orient="row") for b in batches)]
@@ -64,8 +61,12 @@ def read(content: bytes, name: str, known: Collection[str]) -> RawTable:
     return grid.grid_table(name, header, frame, first_row)
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in _LINE.finditer(text))
+def _schema(width: int) -> dict[str, type[pl.DataType]]:
+    return {str(at): pl.String for at in range(width)}
+
+
+def _lines(text: str, start: int = 0) -> Iterator[str]:
+    return (line[0] for line in _LINE.finditer(text, start))
 
 
 def _head_rows(head: str, separator: str, *, padded: bool = True) -> list[list[str]]:
@@ -84,21 +85,52 @@ def _fit(head: str, separator: str, known: Collection[str]) -> tuple[int, int]:
     return grid.count_known(header, known), len(header)
 
 
-def _is_regular(body: str, separator: str, width: int) -> bool:
-    """Whether the text is strict RFC 4180. On anything else Polars can merge or pad rows."""
+def _read_regular(
+    text: str, start: int, name: str, separator: str, width: int
+) -> pl.DataFrame | None:
+    """The rows, if the text is strict RFC 4180. On anything else Polars can merge or pad rows."""
     if width > _WIDEST_PATTERN:
-        return False
-    between = f"[{separator}]"
+        return None
+    schema = _schema(width)
     cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}\r\n]*)'
-    row = rf"(?:{cell}(?:{between}{cell}){{{width - 1}}})?"
-    return bool(pl.Series([body]).str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item())
+    row = rf"(?:{cell}(?:[{separator}]{cell}){{{width - 1}}})?"
+
+    def parse(span: slice) -> pl.DataFrame | None:
+        block = separator.join(schema) + "\n" + text[span]
+        if not pl.Series([block]).str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item():
+            return None
+        return pl.read_csv(block.encode(), separator=separator, schema=schema)
+
+    frames, height = [pl.DataFrame(schema=schema)], 0
+    spans, threads = _blocks(text, start), pl.thread_pool_size()
+    with ThreadPoolExecutor(threads) as pool:
+        while batch := list(islice(spans, 4 * threads)):
+            for frame in pool.map(parse, batch):
+                if frame is None:
+                    return None
+                frames.append(frame)
+                height += frame.height
+                limits.check_shape(name, height, width)
+    return pl.concat(frames)
+
+
+def _blocks(text: str, start: int) -> Iterator[slice]:
+    """Stretches of text that each end at a line break outside quotes."""
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        quotes = text.count('"', start, end)
+        while quotes % 2 and end < len(text):
+            line, end = end, text.find("\n", end) + 1 or len(text)
+            quotes += text.count('"', line, end)
+        yield slice(start, end)
+        start = end
 
 
 def _checked_rows(
-    body: str, name: str, separator: str, padded: bool, width: int, first_row: int
+    lines: Iterator[str], name: str, separator: str, padded: bool, width: int, first_row: int
 ) -> Iterator[list[str]]:
     """Each row at the header's width, or an error that names the row that is not."""
-    reader = csv.reader(_lines(body), delimiter=separator, skipinitialspace=padded, strict=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
     number = first_row - 1
     try:
         for number, row in enumerate(reader, first_row):

@@ -8,10 +8,13 @@ from calibrant.tables.raw import RawTable, name_key
 
 HEAD_ROWS = 100
 """How far down the header is looked for."""
+_LONGEST_NAME = 1_000
 
 
 def count_known(row: Sequence[str], known: Collection[str]) -> int:
-    return len({key for cell in row if len(cell) < 200 and (key := name_key(cell)) in known})
+    return len(
+        {key for cell in row if len(cell) < _LONGEST_NAME and (key := name_key(cell)) in known}
+    )
 
 
 def count_filled(row: Sequence[str]) -> int:
@@ -19,21 +22,23 @@ def count_filled(row: Sequence[str]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
-    """The first row with the most known names, or else the first that looks like a table's."""
+    """The first row that could be the header: skipping one too many would lose rows silently."""
     counts = [count_known(row, known) for row in rows]
-    if max(counts) >= 2:  # one alone could be a label, such as "correct"
-        return counts.index(max(counts))
     filled = [count_filled(row) for row in rows]
-    named = (at for at, count in enumerate(counts) if count and filled[at] >= max(filled) - 1)
-    return min(next(named, len(rows)), filled.index(max(filled)))
+    sure = next((at for at, count in enumerate(counts) if count >= 2), None)
+    if sure is not None:
+        return next(at for at, count in enumerate(counts) if count and filled[at] >= filled[sure])
+    # One known name alone could be a label, such as "correct".
+    widest = max(filled)
+    return next(at for at, count in enumerate(counts) if filled[at] + count >= widest)
 
 
 def grid_table(name: str, header: Sequence[str], body: pl.DataFrame, first_row: int) -> RawTable:
     """The rows under a header, without those that are empty or are the header again."""
-    spare = pl.Series(range(0), dtype=pl.UInt32)
-    if body.height:
-        blank = _rows_equal_to(body, [""] * len(header))
-        spare = pl.concat([blank, _rows_equal_to(body, [cell.strip() for cell in header])])
+    blank = _rows_among(body, [["", "-"]] * len(header))
+    spare = pl.concat(
+        [blank, _rows_among(body, [[cell.strip()[:_LONGEST_NAME]] for cell in header])]
+    )
     row_numbers: pl.Series | range = range(first_row, first_row + body.height)
     if len(spare):
         keep = pl.repeat(True, body.height, eager=True).scatter(spare, False)
@@ -43,9 +48,16 @@ def grid_table(name: str, header: Sequence[str], body: pl.DataFrame, first_row: 
     )
 
 
-def _rows_equal_to(body: pl.DataFrame, cells: Sequence[str]) -> pl.Series:
+def _rows_among(body: pl.DataFrame, choices: Sequence[Sequence[str]]) -> pl.Series:
+    """The rows in which every cell is one of its column's choices."""
     rows = pl.int_range(body.height, dtype=pl.UInt32, eager=True)
-    for column, cell in zip(body, cells, strict=True):
+    for position, cells in enumerate(choices):
+        if rows.is_empty():
+            break
+        column = body.to_series(position)
         text = (column if len(rows) == body.height else column.gather(rows)).cast(pl.String)
-        rows = rows.filter(text.fill_null("").str.strip_chars(" \t\xa0\ufeff") == cell)
+        pattern = "|".join(map(pl.escape_regex, cells))
+        rows = rows.filter(
+            text.str.contains(rf"^[\s\ufeff]*({pattern})\s*$").fill_null("" in cells)
+        )
     return rows

@@ -50,7 +50,9 @@ def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
             value, end = parse(text, start)
         except json.JSONDecodeError as error:
             # A line that was cut short is noticed only on the next one.
-            at = f"line {error.lineno}" if line in (1, error.lineno) else f"line {line}"
+            at = f"line {error.lineno}, character {error.colno}"
+            if line not in (1, error.lineno):
+                at = f"line {line}"
             raise InputError(
                 f"{name}, {at} is not valid JSON ({error.msg}). Repair or remove it."
             ) from error

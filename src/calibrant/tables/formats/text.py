@@ -4,14 +4,15 @@ from charset_normalizer import from_bytes
 
 from calibrant.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 
 
 def decode(content: bytes, name: str) -> str:
-    # Tables are not prose, so no amount of "mess" may rule an encoding out.
-    match = from_bytes(
+    # The first encoding that fits, not the most prose-like: that can take UTF-8 for Windows-1252.
+    matches = from_bytes(
         content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or (b"\0" in content[:2] and not match.bom):
         raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return str(match)

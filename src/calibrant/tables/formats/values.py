@@ -30,6 +30,8 @@ def to_column(values: Sequence[object]) -> pl.Series:
 def stack(parts: Sequence[pl.Series]) -> pl.Series:
     """Join parts of a column, as text if their types differ."""
     dtypes = {part.dtype for part in parts if part.dtype != pl.Null}
+    if dtypes == {pl.Int64(), pl.Float64()}:
+        dtypes = {pl.Float64()}
     dtype = dtypes.pop() if len(dtypes) == 1 else pl.String
     return pl.concat([part.cast(dtype) for part in parts])
 
