@@ -185,6 +185,8 @@ def test_a_frames_checksum_covers_the_columns_in_use():
 GOOD = '{"confidence": 0.5, "correct": true}\n'
 BROKEN = {
     "empty.csv": (" \n", "is empty"),
+    "no header.csv": ("\n" * 200 + "correct\n1\n", "no header"),
+    "one line.csv": ("x" * 2_000_000, "line of their own"),
     "header.csv": ("confidence,correct\n", "no rows"),
     "header.xlsx": (workbook({"A": [HEADER]}), "no rows"),
     "none.json": ("[]", "no rows"),

@@ -35,7 +35,7 @@ def read(content: bytes, name: str, known: Collection[str]) -> RawTable:
     head = text[:_HEAD_CHARACTERS]
     separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate, known))
     rows = _head_rows(head, separator)
-    if not rows:
+    if not any(map(grid.count_filled, rows)):
         raise InputError(f"{name} has no header. Put the column names in its first row.")
     titles = grid.find_header(rows, known)
     header = rows[titles]
@@ -47,6 +47,8 @@ def read(content: bytes, name: str, known: Collection[str]) -> RawTable:
     for _ in islice(reader, titles + 1):
         pass
     start = sum(map(len, islice(_lines(head), reader.line_num)))
+    fix = "Put the column names on a line of their own."
+    limits.check_limit(f"The header of {name}", start, _HEAD_CHARACTERS - 1, "characters", fix)
     first_row = titles + 2
     frame = _read_regular(text, start, name, separator, len(header))
     if frame is None:
