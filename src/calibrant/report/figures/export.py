@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import vl_convert
 
@@ -18,7 +19,7 @@ FORMATS: dict[str, Callable[[str], str | bytes]] = {
     "pdf": vl_convert.svg_to_pdf,
 }
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def save_figures(
@@ -48,4 +49,16 @@ def _svg(figure: Figure) -> str:
     lines = [line for text in (figure.note, figure.caption) for line in textwrap.wrap(text, 90)]
     title = {"text": figure.title} | ({"subtitle": lines} if lines else {})
     spec = figure.spec | {"title": title, "padding": 16}
-    return _NOT_XML.sub("\ufffd", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    return vl_convert.vegalite_to_svg(_fit_for_xml(spec), allowed_base_urls=[])
+
+
+def _fit_for_xml(value: Any) -> Any:
+    """vl-convert aborts the whole process on a character that XML forbids."""
+    match value:
+        case str():
+            return _NOT_XML.sub("\ufffd", value)
+        case dict():
+            return {key: _fit_for_xml(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_fit_for_xml(item) for item in value]
+    return value

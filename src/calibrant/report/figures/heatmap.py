@@ -8,6 +8,7 @@ from calibrant.report.figures.theme import Spec
 
 _LABELS_WIDTH = 220
 _CELL_WIDTH = 42
+_LEVEL_LETTERS = 32  # as many as fit side by side on a phone
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +30,9 @@ def heatmap(
     acrosses = {name: at for at, name in enumerate(columns)}
     rows = [
         {
-            "row": tile.row,
+            "row": theme.key(tile.row),
             "down": downs[tile.row],
-            "column": tile.column,
+            "column": theme.key(tile.column),
             "across": acrosses[tile.column],
             "value": tile.value,
             "text": tile.text,
@@ -42,8 +43,8 @@ def heatmap(
     x = theme.names("column", "across")
     x["axis"] |= {
         "orient": "top",
-        "labelAngle": -35,
-        "labelExpr": "truncate(datum.value, 26, 'center')",
+        "labelAngle": 0 if max(map(len, columns)) * len(columns) <= _LEVEL_LETTERS else -35,
+        "labelExpr": f"truncate({theme.KEY_TEXT}, 26, 'center')",
     }
     place = {"x": x, "y": theme.names("row", "down"), "tooltip": theme.TOOLTIP}
     stops = sorted([(orange, "#e98f4e"), (white, "#f8f8f6"), (blue, "#5a9bd8")])

@@ -34,9 +34,9 @@ def interval_plot(
     series = {name: at for at, name in enumerate(dict.fromkeys(p.series for p in points))}
     rows = [
         {
-            "label": point.label,
+            "label": theme.key(point.label),
             "line": labels[point.label],
-            "series": point.series,
+            "series": theme.key(point.series),
             "place": series[point.series],
             "value": point.estimate.value,
             "low": point.estimate.low,
@@ -49,7 +49,7 @@ def interval_plot(
     line = theme.names("label", "line")
     line["axis"] |= {"grid": True, "gridColor": "#f1f4f7"}
     line["scale"] = {"paddingInner": 0.35, "paddingOuter": 0.2}
-    legend = {"title": None} if len(series) > 1 else None
+    legend = {"title": None, "labelExpr": theme.KEY_TEXT} if len(series) > 1 else None
     shared = {
         "y": line,
         "color": by_series | {"scale": {"range": theme.SERIES}, "legend": legend},

@@ -15,12 +15,12 @@ def reliability_plot(curves: Sequence[Curves]) -> Spec:
     rows = [_row(curve.model, bin_) for curve in curves for bin_ in curve.reliability if bin_.n]
     if len(curves) == 1:
         return theme.single(rows, _layers(large=True), height=360) | {"width": 560}
-    return theme.panels(rows, _layers(large=False), height=130)
+    return theme.panels(rows, _layers(large=False), aspect=0.7)
 
 
 def _row(model: str, bin_: ReliabilityBin) -> Row:
     return {
-        "panel": model,
+        "panel": theme.key(model),
         "lower": bin_.lower,
         "upper": bin_.upper,
         "middle": (bin_.lower + bin_.upper) / 2,

@@ -63,17 +63,18 @@ def risk_coverage_panels(curves: Sequence[tuple[Curves, float | None]], max_erro
     """A small plot for each curve and its certified coverage, all on one square-root scale."""
     y = _Y | {"scale": {"type": "sqrt"}, "axis": _Y["axis"] | {"values": [0, 0.05, 0.2, 0.5, 1]}}
     rows = [row for curve, certified in curves for row in _rows(curve, certified)]
-    return theme.panels(rows, _layers(y, max_error, 14), height=100)
+    return theme.panels(rows, _layers(y, max_error, 14), aspect=0.55)
 
 
 def _rows(curve: Curves, certified: float | None) -> list[Row]:
+    panel = theme.key(curve.model)
     rows: list[Row] = [
-        {"panel": curve.model, "coverage": round(coverage, 6), "risk": round(risk, 6)}
+        {"panel": panel, "coverage": round(coverage, 6), "risk": round(risk, 6)}
         for coverage, risk in curve.expected_risk
     ]
     rows += [
         {
-            "panel": curve.model,
+            "panel": panel,
             "stop": stop,
             "coverage": round(point.coverage, 6),
             "risk": round(point.risk, 6),
@@ -83,7 +84,7 @@ def _rows(curve: Curves, certified: float | None) -> list[Row]:
         for stop, point in enumerate(curve.risk_coverage)
     ]
     if certified is not None:
-        rows.append({"panel": curve.model, "certified": certified})
+        rows.append({"panel": panel, "certified": certified})
     return rows
 
 

@@ -20,7 +20,8 @@ TOOLTIP = {"field": "tip"}
 
 # A long name loses its start, which tends to be a shared provider. Narrow pages lower the limit.
 _LABEL_LENGTH = {"name": "labelLength", "value": 48}
-SHORT_LABEL = "truncate(datum.value, labelLength, 'left')"
+KEY_TEXT = "slice(datum.value, 1)"
+"""The expression that gives back the name in a `key`, for an axis, legend or header."""
 
 _CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -59,6 +60,11 @@ _CONFIG = {
 }
 
 
+def key(name: str) -> str:
+    """A name as a category. Bare, one such as "constructor" breaks Vega's lookup tables."""
+    return f":{name}"
+
+
 def single(rows: Sequence[Row], layers: Sequence[Spec], *, height: int, min_width: int = 0) -> Spec:
     """One plot that fills the page's width, and scrolls rather than go below `min_width`."""
     return _frame(rows) | {
@@ -70,12 +76,14 @@ def single(rows: Sequence[Row], layers: Sequence[Spec], *, height: int, min_widt
     }
 
 
-def panels(rows: Sequence[Row], layers: Sequence[Spec], *, height: int) -> Spec:
-    """A small plot for each row's `panel`, in order of first appearance."""
+def panels(rows: Sequence[Row], layers: Sequence[Spec], *, aspect: float) -> Spec:
+    """A small plot for each row's `panel`, a `key`, in order of first appearance."""
     order = {name: at for at, name in enumerate(dict.fromkeys(row["panel"] for row in rows))}
+    columns = 2 if len(order) in (2, 4) else 3 if len(order) <= 6 else 4
+    width = (WIDTH - 40) // columns - 20
     header = {
         "title": None,
-        "labelExpr": "truncate(datum.value, labelLength * 0.7, 'left')",
+        "labelExpr": f"truncate({KEY_TEXT}, labelLength * 0.7, 'left')",
         "labelAnchor": "start",
         "labelColor": INK,
         "labelFontSize": 11,
@@ -83,20 +91,20 @@ def panels(rows: Sequence[Row], layers: Sequence[Spec], *, height: int) -> Spec:
     }
     return _frame([{**row, "order": order[row["panel"]]} for row in rows]) | {
         "facet": {"field": "panel", "sort": {"field": "order", "op": "min"}, "header": header},
-        "columns": min(4, len(order)),
+        "columns": columns,
         "spacing": 20,
         "resolve": {"axis": {"x": "independent"}},
-        "spec": {"width": 190, "height": height, "layer": layers},
+        "spec": {"width": width, "height": round(width * aspect), "layer": layers},
     }
 
 
 def names(field: str, order: str) -> Spec:
-    """An axis of users' names, sorted by the number in the field `order`."""
+    """An axis of names made by `key`, sorted by the number in the field `order`."""
     return {
         "field": field,
         "type": "nominal",
         "sort": {"field": order, "op": "min"},
-        "axis": {"title": None, "labelExpr": SHORT_LABEL},
+        "axis": {"title": None, "labelExpr": f"truncate({KEY_TEXT}, labelLength, 'left')"},
     }
 
 

@@ -26,11 +26,6 @@ def signed(value: float) -> str:
     return f"{value:+z.3f}".replace("-", "−")
 
 
-def exact(value: float) -> str:
-    """Every digit, since a rounded threshold would accept other answers."""
-    return repr(float(value)).removesuffix(".0")
-
-
 @dataclass(frozen=True, slots=True)
 class Metric:
     """A metric's name for readers, and how its numbers are written."""
@@ -49,7 +44,7 @@ METRICS = {
     "confident_error": Metric("Confident error", percent),
     "auroc": Metric("AUROC"),
     "aurc": Metric("AURC"),
-    "threshold": Metric("Certified threshold", exact),
+    "threshold": Metric("Certified threshold", wording.threshold),
     "certified_coverage": Metric("Certified coverage", percent),
     **{
         f"risk_at_{kept}": Metric(f"Error at {kept}% kept", percent)

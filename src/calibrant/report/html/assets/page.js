@@ -2,6 +2,7 @@
 
 const main = document.querySelector("main");
 const NARROW = 640;
+const NARROW_PANEL = 175;
 const PANEL_AXIS = 50;
 
 // `ast` interprets Vega's expressions, since the page's security policy forbids eval.
@@ -16,7 +17,10 @@ function fitted(original) {
     spec.config.legend.columns = 1;
   }
   if (spec.facet) {
-    if (room < NARROW) spec.spec.width = 175;
+    if (room < NARROW) {
+      spec.spec.height *= NARROW_PANEL / spec.spec.width;
+      spec.spec.width = NARROW_PANEL;
+    }
     const fit = Math.floor((room - PANEL_AXIS + spec.spacing) / (spec.spec.width + spec.spacing));
     spec.columns = Math.max(2, Math.min(spec.columns, fit));
   } else {

@@ -10,7 +10,7 @@ from calibrant.results.audit import AuditResult
 def audit_page(result: AuditResult) -> Page:
     """The verdict in plain words, then the evidence for it."""
     view = AuditView(result)
-    names = [source.name for source in result.sources]
+    names = [source.path.name if source.path else source.name for source in result.sources]
     inputs = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names)} inputs"
     audited = f"{view.models[0]}, from {inputs}" if len(view.models) == 1 else inputs
     return Page(

@@ -5,9 +5,8 @@ from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Cell, Prose, Table
 from calibrant.report.html.common import fold_if_long
 from calibrant.results.result import Measurement, slice_name
-from calibrant.results.wording import counted
 
-_MAX_DIFFERENCES = 200
+_MAX_DIFFERENCES = 100
 _POOLED_METRICS = ("accuracy", "overconfidence", "ece", "brier", "confident_error", "auroc", "aurc")
 _AUROC_PARTS = {
     "rank_normalised": "AUROC, ranked within each model",
@@ -17,37 +16,50 @@ _AUROC_PARTS = {
 
 def difference_blocks(view: AuditView) -> list[Block]:
     differences = [m for m in view.result.estimates if m.versus is not None]
-    if not differences:
+    if all(m.value is None for m in differences):
         return []
     differences.sort(key=lambda m: (m.p_holm is None, m.p_holm, -abs(m.value or 0)))
-    table = Table(
-        ["This", "Minus", "Measure", "Difference", "p (Holm)", "n"],
-        [_difference_row(view, m) for m in differences[:_MAX_DIFFERENCES]],
-        numeric=[3, 4, 5],
-        note=cells.shown_of(_MAX_DIFFERENCES, len(differences), "comparisons, the clearest"),
-    )
-    intro = Prose(
-        "Each interval is for its own comparison. The p-values carry Holm’s correction for making "
-        "several, so go by those when picking out a difference. The clearest come first."
-    )
-    summary = counted(len(differences), "comparison")
-    return [intro, *fold_if_long(summary, len(differences), [table])]
+    blocks: list[Block] = [
+        Prose(
+            "Each interval is for its own comparison. The p-values carry Holm’s correction for "
+            "making several, so go by those when picking out a difference. The clearest come first."
+        )
+    ]
+    for kind in ("Signal", "Model", "Slice"):
+        found = [m for m in differences if _kind(view, m) == kind]
+        table = Table(
+            [kind, "Minus", "Measure", "Difference", "p (Holm)", "n"],
+            [_difference_row(view, kind, m) for m in found[:_MAX_DIFFERENCES]],
+            numeric=[3, 4, 5],
+            note=cells.shown_of(_MAX_DIFFERENCES, len(found), "comparisons, the clearest"),
+        )
+        blocks += fold_if_long(f"Between {kind.lower()}s ({len(found):,})", len(found), [table])
+    return blocks
 
 
-def _difference_row(view: AuditView, m: Measurement) -> list[Cell]:
-    model = m.model or "All models"
-    signal = m.signal if m.signal and len(view.result.signals) > 1 else ""
-    where = slice_name(m.slice)
-    if signal and m.versus in view.result.signals:
-        side, context = signal, [model, where]
-    elif where:
-        side, context = where, [model, signal]
-    else:
-        side, context = model, [signal]
-    this = Cell(side, ", ".join(filter(None, context)))
+def _kind(view: AuditView, m: Measurement) -> str:
+    """What the two sides of a difference are."""
+    if m.versus != m.signal and m.versus in view.result.signals:
+        return "Signal"
+    return "Slice" if m.slice else "Model"
+
+
+def _difference_row(view: AuditView, kind: str, m: Measurement) -> list[Cell]:
+    names = {
+        "Model": (m.model or "All models") if len(view.models) > 1 else "",
+        "Signal": (m.signal or "") if len(view.result.signals) > 1 else "",
+        "Slice": slice_name(m.slice),
+    }
+    side = names.pop(kind)
     p = "–" if m.p_holm is None else "<\u00a00.001" if m.p_holm < 0.001 else f"{m.p_holm:.3f}"
-    measure = Cell(cells.metric(m.metric).label, (m.variant or "").replace("_", " "))
-    return [this, Cell(m.versus or ""), measure, cells.cell(m), Cell(p), Cell(f"{m.n:,}")]
+    return [
+        Cell(side, ", ".join(filter(None, names.values()))),
+        Cell(m.versus or ""),
+        Cell(cells.metric(m.metric).label),
+        cells.cell(m),
+        Cell(p),
+        Cell(f"{m.n:,}"),
+    ]
 
 
 def pooled_blocks(view: AuditView) -> list[Block]:
@@ -65,7 +77,7 @@ def pooled_blocks(view: AuditView) -> list[Block]:
     if not rows:
         return []
     intro = Prose(
-        "Pooling treats all rows as one population. A pooled AUROC also gets credit for knowing "
-        "which model answered; ranking the signal within each model first takes that away."
+        "Pooling treats all rows as one population. A pooled AUROC also reflects which model "
+        "answered, for better or worse; ranking the signal within each model first takes that away."
     )
     return [intro, Table(["Measure", "Pooled", "Mean over models"], rows, numeric=[1, 2])]

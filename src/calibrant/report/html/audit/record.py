@@ -39,7 +39,7 @@ def excluded_blocks(view: AuditView) -> list[Block]:
         for verdict in result.verdicts
         if any(result.rows_by_model[verdict.model].excluded.values())
     ]
-    if not rows:
+    if not rows or not result.rows.used:
         return [common.row_counts(result.rows)]
     table = Table(
         ["Model", "Used", "Accuracy, all labelled", "Accuracy could be", "AUROC could be"],
@@ -59,7 +59,10 @@ def _excluded_row(view: AuditView, verdict: Verdict) -> list[Cell]:
     return [
         Cell(model, common.reasons(counts.excluded)),
         Cell(f"{counts.used:,}", f"of {counts.read:,}"),
-        cells.cell(view.get(model, signal, "accuracy", "all_labelled")),
+        cells.cell(
+            view.get(model, signal, "accuracy", "all_labelled")
+            or view.get(model, signal, "accuracy")
+        ),
         _bounds(view.get(model, signal, "accuracy", "excluded_bounds")),
         _bounds(view.get(model, signal, "auroc", "excluded_bounds")),
     ]

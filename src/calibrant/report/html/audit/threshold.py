@@ -4,6 +4,7 @@ from calibrant.report.figures.risk_coverage import risk_coverage_panels, risk_co
 from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Choice, Explorer, Figure, Prose
+from calibrant.results import wording
 from calibrant.results.audit import Curves, RiskPoint
 from calibrant.results.wording import counted, exact_percent
 
@@ -94,9 +95,10 @@ def _readout(point: RiskPoint, certified: float | None, max_error: float) -> lis
     elif point.threshold == certified:
         guarantee = ("Certified", f"error at most {exact_percent(max_error)}, with 95% confidence")
     else:
-        guarantee = ("None", f"the certified threshold is {cells.exact(certified)}")
+        guarantee = ("None", f"the certified threshold is {wording.threshold(certified)}")
+    short = wording.threshold(point.threshold)
     return [
-        (cells.exact(point.threshold), ""),
+        (short, "" if float(short) == point.threshold else f"exactly {point.threshold}"),
         (cells.percent(point.coverage), counted(point.n, "answer")),
         (cells.percent(point.risk), f"{cells.percent(point.low)} to {cells.percent(point.high)}"),
         guarantee,

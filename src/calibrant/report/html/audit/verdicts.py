@@ -16,12 +16,11 @@ _KINDS: dict[VerdictCode, tuple[str, str, Tone]] = {
     "signal_too_weak": ("Signal too weak", "no useful threshold meets the limit", "bad"),
     "cannot_tell": ("Cannot tell", "no usable signal or labels", "neutral"),
 }
-_METRICS = ("accuracy", "overconfidence", "auroc")
-_GLOSSARY = (
-    "Small figures are 95% intervals. Overconfidence is mean confidence minus accuracy, in "
-    "percentage points. AUROC is how well confidence tells right from wrong: 0.5 is chance, "
-    "1 is perfect."
-)
+_GLOSSARY = {
+    "accuracy": "Small figures are 95% intervals.",
+    "overconfidence": "Overconfidence is mean confidence minus accuracy, in percentage points.",
+    "auroc": "AUROC is how well the signal tells right from wrong: 0.5 is chance, 1 is perfect.",
+}
 
 
 def title(result: AuditResult) -> str:
@@ -45,9 +44,9 @@ def lead(result: AuditResult) -> str:
         )
         return next(said, verdict.summary)
     return (
-        f"Certified means that at most {exact_percent(result.max_error)} of the answers you accept are "
-        "wrong, with 95% confidence for each model, on data like this. A gate accepts an answer "
-        "only when its signal reaches the threshold."
+        f"Certified means that at most {exact_percent(result.max_error)} of the answers you "
+        "accept are wrong, with 95% confidence for each model, on data like this. A gate accepts "
+        "an answer only when its signal reaches the threshold."
     )
 
 
@@ -66,7 +65,7 @@ def headline(view: AuditView) -> list[Block]:
         for code, (label, meaning, colour) in _KINDS.items()
         if tally[code]
     ]
-    metrics = [m for m in _METRICS if any(view.get(v.model, v.signal, m) for v in verdicts)]
+    metrics = [m for m in _GLOSSARY if any(view.get(v.model, v.signal, m) for v in verdicts)]
     table = Table(
         ["Model", *(cells.metric(metric).label for metric in metrics), "Verdict"],
         [
@@ -80,17 +79,19 @@ def headline(view: AuditView) -> list[Block]:
         numeric=range(1, len(metrics) + 1),
         note=cells.shown_of(MAX_TABLE_ROWS, len(verdicts), "models"),
     )
-    return [KeyFigures(counts), *([Prose(_GLOSSARY, quiet=True)] if metrics else []), table]
+    return [KeyFigures(counts), Prose(" ".join(_GLOSSARY[m] for m in metrics), quiet=True), table]
 
 
 def _key_figures(view: AuditView, verdict: Verdict) -> list[Block]:
-    figures = [
-        (cells.metric(metric).label, cells.cell(measurement))
+    measured = [
+        measurement
         for metric in ("accuracy", "mean_confidence", "overconfidence", "auroc")
         if (measurement := view.get(verdict.model, verdict.signal, metric))
     ]
-    if not figures:
+    if all(m.value is None for m in measured):
         return []
-    which = f"These figures are for the signal “{verdict.signal}”. "
-    several = verdict.signal is not None and len(view.result.signals) > 1
-    return [KeyFigures(figures), Prose((which if several else "") + _GLOSSARY, quiet=True)]
+    notes = [_GLOSSARY[m.metric] for m in measured if m.metric in _GLOSSARY]
+    if len(view.result.signals) > 1:
+        notes.insert(0, f"These figures are for the signal “{verdict.signal}”.")
+    figures = [(cells.metric(m.metric).label, cells.cell(m)) for m in measured]
+    return [KeyFigures(figures), Prose(" ".join(notes), quiet=True)]

@@ -54,22 +54,30 @@ class AuditView:
         return f"{stem}-signal-{self.result.signals.index(signal) + 1}"
 
     def title(self, title: str, signal: str | None) -> str:
-        return title if signal is None or len(self.result.signals) == 1 else f"{title}: {signal}"
+        return (
+            title
+            if signal is None or len(self.result.signals) == 1
+            else f"{title} (signal: {signal})"
+        )
 
     def subject(self, model: str, signal: str | None) -> Cell:
         return Cell(model, signal if signal and len(self.result.signals) > 1 else "")
 
     def table(self, summary: str, columns: Sequence[Column]) -> list[Block]:
         """A row for each model and signal, less the rows and columns that would be empty."""
+        alone = len(self.models) == 1
         found = [
-            (self.subject(model, signal), [self.get(model, signal, m, v) for _, m, v in columns])
+            (
+                Cell(signal) if alone else self.subject(model, signal),
+                [self.get(model, signal, m, v) for _, m, v in columns],
+            )
             for model in self.models
             for signal in self.result.signals
         ]
         found = [(subject, row) for subject, row in found if any(row)]
         filled = [at for at in range(len(columns)) if any(row[at] for _, row in found)]
         table = Table(
-            ["Model", *(columns[at][0] for at in filled)],
+            ["Signal" if alone else "Model", *(columns[at][0] for at in filled)],
             [
                 [subject, *(cells.cell(row[at]) for at in filled)]
                 for subject, row in found[:MAX_TABLE_ROWS]
