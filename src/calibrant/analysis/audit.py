@@ -58,7 +58,11 @@ def audit_answers(
         rows=rows,
         rows_by_model=rows_by_model,
         estimates=audit.estimates,
-        findings=[*(j.finding for j in judgements), *answers.findings, *audit.findings],
+        findings=[
+            *(j.finding for j in judgements),
+            *answers.findings,
+            *dict.fromkeys(audit.findings),
+        ],
         verdicts=[judgement.verdict for judgement in judgements],
         curves=audit.curves,
         sources=answers.sources,
@@ -91,15 +95,15 @@ class _Audit:
     def compare_models(self, models: Sequence[Sequence[Measured]]) -> None:
         for sides in zip(*models, strict=True):
             family = self._compare({str(side.group.model): side for side in sides}, min_overlap=0)
-            self.findings += cautions.unpaired_models(family)
+            self.findings += cautions.pairing(family, expected=True)
 
     def compare_slices(self, groups: Sequence[Sequence[Measured]]) -> None:
         families: dict[tuple[str | None, Signal | None], dict[str, Measured]] = {}
         for side in (measured for group in groups for measured in group):
             family = families.setdefault((side.group.model, side.signal), {})
             family[slice_name(side.group.slice)] = side
-        for family in families.values():
-            self._compare(family, min_overlap=_SAME_ITEMS)
+        for sides in families.values():
+            self.findings += cautions.pairing(self._compare(sides, _SAME_ITEMS), expected=False)
 
     def _compare(self, sides: dict[str, Measured], min_overlap: float) -> list[contrasts.Contrast]:
         family = [
@@ -109,7 +113,6 @@ class _Audit:
             for left, right in contrasts.pairs(sides, self.versus)
         ]
         self.estimates += contrasts.with_holm(family)
-        self.findings += [cautions.unmatched_items(c) for c in family if c.unmatched]
         return family
 
     def _measure_group(self, group: Group) -> list[Measured]:
@@ -131,5 +134,5 @@ class _Audit:
         if group.model is not None and not group.slice:
             self.findings += cautions.signal_cautions(measured, resampled, figures)
             if signal and resampled:
-                self.curves.append(curves(group.model, signal, resampled))
+                self.curves.append(curves(group, signal, resampled))
         return measured.only(AVERAGED)

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from calibrant.analysis.contrasts import Contrast
 from calibrant.analysis.measure import Measured
-from calibrant.results import wording
 from calibrant.results.result import Finding, Measurement
 from calibrant.results.wording import counted, percent
 from calibrant.stats.resample import Resampled
+
+_MAX_LISTED = 4
 
 
 def signal_cautions(
@@ -34,7 +35,7 @@ def signal_cautions(
         return
     levels, auroc = resampled.observed.levels, measured.figures["auroc"].estimate
     if len(levels) == 1 and resampled.n > 1:
-        text = f"Every {name} is {wording.threshold(levels[0])}, so it cannot rank answers."
+        text = f"Every {name} is {levels[0]:g}, so it cannot rank answers."
         yield Finding(model=model, code="constant_signal", text=text)
     elif auroc.high is not None and auroc.high < 0.5:
         text = (
@@ -44,23 +45,26 @@ def signal_cautions(
         yield Finding(model=model, code="inverted_signal", text=text)
 
 
-def unmatched_items(contrast: Contrast) -> Finding:
-    shared = contrast.differences["accuracy"].estimate.n
-    text = (
-        f"Compared with {contrast.versus} on {counted(shared, 'shared item')}; "
-        f"{contrast.unmatched:,} unmatched, on one side only, left out."
-    )
-    return Finding(model=contrast.left.group.model, code="unmatched_items", text=text)
+def pairing(family: Sequence[Contrast], *, expected: bool) -> Iterator[Finding]:
+    """What a family of contrasts left out, and where items that were `expected` to pair did not."""
+    if partial := [contrast for contrast in family if contrast.unmatched]:
+        listed = _some([f"{c.unmatched:,} unmatched for {c.name}" for c in partial])
+        text = f"Differences use only the items that both sides have: {listed}."
+        yield Finding(model=_owner(partial), code="unmatched_items", text=text)
+    if expected and (unpaired := [c for c in family if c.defined and not c.paired]):
+        listed = _some([contrast.name for contrast in unpaired])
+        text = f"No item ids are shared, so these differences may reflect the questions: {listed}."
+        yield Finding(model=_owner(unpaired), code="no_shared_items", text=text)
 
 
-def unpaired_models(family: Sequence[Contrast]) -> Iterator[Finding]:
-    for contrast in family:
-        if not contrast.paired and contrast.differences["accuracy"].estimate.value is not None:
-            text = (
-                f"Shares no item id with {contrast.versus}, so their difference is unpaired and "
-                "may reflect different questions."
-            )
-            yield Finding(model=contrast.left.group.model, code="no_shared_items", text=text)
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MAX_LISTED
+    return "; ".join(names[:_MAX_LISTED]) + (f"; and {more:,} more" if more > 0 else "")
+
+
+def _owner(contrasts: Sequence[Contrast]) -> str | None:
+    models = {contrast.left.group.model for contrast in contrasts}
+    return models.pop() if len(models) == 1 else None
 
 
 def _bounds(bound: Measurement) -> str:

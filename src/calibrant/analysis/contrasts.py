@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from calibrant.analysis.measure import Measured, measure, resample
-from calibrant.results.result import Measurement
-from calibrant.stats.arrays import Booleans
+from calibrant.results.result import Measurement, slice_name
+from calibrant.stats.arrays import Booleans, Integers
 from calibrant.stats.intervals import holm, p_value
 from calibrant.stats.metrics import METRICS, Drawn, difference
 from calibrant.stats.resample import Resampler
@@ -29,6 +29,14 @@ class Contrast:
     paired: bool = True
     unmatched: int = 0
     """Items left out because only one side has them."""
+
+    @property
+    def name(self) -> str:
+        return f"{slice_name(self.left.group.slice) or self.left.group.model} against {self.versus}"
+
+    @property
+    def defined(self) -> bool:
+        return any(drawn.draws is not None for drawn in self.differences.values())
 
 
 def pairs(sides: Mapping[str, Measured], reference: str | None = None) -> list[tuple[str, str]]:
@@ -59,15 +67,15 @@ def between_groups(
     paired, unmatched = False, 0
     if left.group.items is not None and right.group.items is not None:
         left_rows, right_rows = left.group.usable(left.signal), right.group.usable(right.signal)
-        on_left = np.unique(left.group.items[left_rows])
-        on_right = np.unique(right.group.items[right_rows])
-        shared = on_left[np.isin(on_left, on_right)]
+        on_left = _distinct(left.group.items[left_rows])
+        on_right = _distinct(right.group.items[right_rows])
+        shared = on_left[np.isin(on_left, on_right, kind="table")]
         paired = len(shared) > min_overlap * max(len(on_left), len(on_right))
         if paired:
             n, unmatched = len(shared), len(on_left) + len(on_right) - 2 * len(shared)
         if unmatched:
-            left_rows &= np.isin(left.group.items, shared)
-            right_rows &= np.isin(right.group.items, shared)
+            left_rows &= np.isin(left.group.items, shared, kind="table")
+            right_rows &= np.isin(right.group.items, shared, kind="table")
             first = _on_rows(left, left_rows, metrics, resampler)
             second = _on_rows(right, right_rows, metrics, resampler)
     differences = {name: difference(first[name], second[name], n) for name in metrics}
@@ -89,6 +97,11 @@ def with_holm(family: Sequence[Contrast]) -> list[Measurement]:
                     p_values.append(p_value(drawn.draws))
         found += [replace(m, p_holm=float(p)) for m, p in zip(tested, holm(p_values), strict=True)]
     return found
+
+
+def _distinct(items: Integers) -> Integers:
+    # Asking for counts makes NumPy sort, which is many times faster here than its hash table.
+    return np.unique(items, return_counts=True)[0]
 
 
 def _on_rows(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from calibrant.analysis.groups import Group
 from calibrant.results.audit import Curves, ReliabilityBin, RiskPoint
 from calibrant.stats import kernels
 from calibrant.stats.certificate import Thresholds
@@ -15,13 +16,14 @@ from calibrant.tables.answers import Signal
 _LINE_POINTS = 50
 
 
-def curves(model: str, signal: Signal, resampled: Resampled) -> Curves:
+def curves(group: Group, signal: Signal, resampled: Resampled) -> Curves:
     """Bands are Wilson's, on as many independent rows as the model's rows are worth."""
+    assert group.model is not None
     tally = resampled.observed
     rows_worth_one = design_effect(resampled, kernels.right_of_all)
-    thresholds = Thresholds.of_tally(tally, resampled.n)
+    thresholds = Thresholds.of_tally(tally, int(group.labelled.sum()))
     return Curves(
-        model=model,
+        model=group.model,
         signal=signal.name,
         reliability=list(_reliability(tally, rows_worth_one)) if signal.is_probability else [],
         risk_coverage=_risk_points(thresholds, rows_worth_one),
@@ -57,6 +59,7 @@ def _risk_points(thresholds: Thresholds, rows_worth_one: float) -> list[RiskPoin
 
 
 def _expected_risk(thresholds: Thresholds) -> list[tuple[float, float]]:
-    kept = np.union1d(np.linspace(0, thresholds.rows, _LINE_POINTS + 1)[1:], thresholds.accepted)
+    steps = np.linspace(0, thresholds.accepted[-1], _LINE_POINTS + 1)[1:]
+    kept = np.union1d(steps, thresholds.accepted)
     errors = np.interp(kept, [0, *thresholds.accepted], [0, *thresholds.wrong])
     return list(zip((kept / thresholds.rows).tolist(), (errors / kept).tolist(), strict=True))

@@ -94,7 +94,7 @@ def measurements(
 
 def _missing_ranked_last(group: Group, signal: Signal) -> Sample:
     scores = group.scores(signal)
-    lowest = np.nanmin(scores)
+    lowest = float(np.nanmin(scores))
     filled = np.where(np.isnan(scores), lowest - max(abs(lowest), 1), scores)
     return Sample(filled, group.correct, group.items).where(group.labelled)
 

@@ -84,7 +84,7 @@ def _judge(
         return Judgement(verdict, f"Cannot tell: {_what_is_missing(group, signal)}.")
     thresholds = _thresholds(group, signal, resampler)
     if gate := thresholds.certify(max_error, failure_chance):
-        return _certified(verdict, gate, max_error)
+        return _certified(verdict, signal, gate, max_error)
     reachable = thresholds.certifiable_error(max_error, failure_chance)
     verdict = replace(verdict, certifiable_error=reachable)
     instead = f" These rows could certify about {percent(reachable)} error." if reachable else ""
@@ -115,7 +115,7 @@ def _thresholds(group: Group, signal: Signal, resampler: Resampler) -> Threshold
     return Thresholds.of(sample.scores[rows], sample.correct[rows])
 
 
-def _certified(verdict: Verdict, gate: Gate, max_error: float) -> Judgement:
+def _certified(verdict: Verdict, signal: Signal, gate: Gate, max_error: float) -> Judgement:
     verdict = replace(verdict, threshold=gate.threshold, coverage=gate.coverage)
     limit = exact_percent(max_error)
     evidence = f"{gate.wrong:,} wrong of {gate.accepted:,} here"
@@ -123,10 +123,11 @@ def _certified(verdict: Verdict, gate: Gate, max_error: float) -> Judgement:
         verdict = replace(verdict, code="no_gate_needed", summary="no gate needed")
         text = f"No gate needed. {_SURE} at most {limit} of all answers are wrong ({evidence})."
     else:
-        at, keep = wording.threshold(gate.threshold), percent(gate.coverage)
+        at, keep = _written(gate), percent(gate.coverage)
         verdict = replace(verdict, code="gate", summary=f"gate at {at}, keep {keep}")
+        scale = " (on 0–1)" if signal.is_probability else ""
         text = (
-            f"Gate at {verdict.signal} ≥ {at}, which keeps {keep} of answers. "
+            f"Gate at {signal.name} ≥ {at}{scale}, which keeps {keep} of answers. "
             f"{_SURE} at most {limit} of those kept are wrong ({evidence})."
         )
     return Judgement(verdict, text, gate.rows, gate)
@@ -138,13 +139,17 @@ def _more_labels(
     needed = wording.roughly(labels)
     text = (
         f"About {needed:,} more labels needed. At {verdict.signal} ≥ "
-        f"{wording.threshold(gate.threshold)}, {gate.wrong:,} of {gate.accepted:,} answers are "
+        f"{_written(gate)}, {gate.wrong:,} of {gate.accepted:,} answers are "
         f"wrong: under {exact_percent(max_error)}, but not provably. If that rate is real, "
         f"{needed:,} labelled items would certify it {percent(POWER)} of the time. Retest on "
         "fresh items only: adding to these until they pass would void the guarantee."
     )
     summary = f"about {needed:,} more labels"
     return replace(verdict, code="more_labels", summary=summary, labels_needed=needed), text
+
+
+def _written(gate: Gate) -> str:
+    return wording.threshold(gate.threshold, gate.next_lower)
 
 
 def _certificate(measured: Measured, judgement: Judgement) -> list[Measurement]:

@@ -41,7 +41,10 @@ class ReliabilityBin:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RiskPoint:
-    """What accepting `signal >= threshold` keeps, and the error among what it keeps."""
+    """What accepting `signal >= threshold` keeps, and the error among what it keeps.
+
+    Coverage is of all labelled rows: one with no signal is never kept.
+    """
 
     threshold: float
     n: int

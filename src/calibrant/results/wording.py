@@ -2,6 +2,7 @@
 
 import math
 import re
+from decimal import ROUND_FLOOR, Context, Decimal
 
 # Control characters, line separators, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -27,12 +28,14 @@ def exact_percent(share: float) -> str:
     return f"{share * 100:g}%"
 
 
-def threshold(value: float) -> str:
-    """Short, and rounded only upwards, so that the number as printed is still certified."""
-    short = float(f"{value:.6g}")
-    if short < value:
-        short += 10.0 ** (math.floor(math.log10(abs(value))) - 5)
-    return f"{short:.6g}"
+def threshold(value: float, next_lower: float) -> str:
+    """As few digits as accept the same rows: at most `value`, and above the next lower score."""
+    exact = Decimal(repr(value))
+    for digits in range(4, 17):
+        short = Context(digits, ROUND_FLOOR).normalize(exact)
+        if float(short) > next_lower:
+            return f"{short:f}"
+    return repr(value)
 
 
 def roughly(count: int) -> int:

@@ -29,6 +29,8 @@ class Gate:
     """A threshold, and what it accepts of the rows at hand."""
 
     threshold: float
+    next_lower: float
+    """The highest score that it rejects."""
     accepted: int
     wrong: int
     rows: int
@@ -43,6 +45,7 @@ class Thresholds:
     """The thresholds worth testing on a sample, strictest first."""
 
     values: Floats
+    next_lower: Floats
     accepted: Integers
     wrong: Integers
     rows: int
@@ -61,7 +64,8 @@ class Thresholds:
         if len(accepted) > _MAX_THRESHOLDS:
             steps = np.linspace(0, accepted[-1], _MAX_THRESHOLDS + 1)[1:]
             keep = np.unique(np.searchsorted(accepted, steps))
-        return cls(tally.levels[::-1][keep], accepted[keep], wrong[keep], rows)
+        levels = np.append(tally.levels[::-1], -np.inf)
+        return cls(levels[keep], levels[keep + 1], accepted[keep], wrong[keep], rows)
 
     def certify(self, max_error: float, failure_chance: float = FAILURE_CHANCE) -> Gate | None:
         """The laxest threshold whose true error is at most `max_error`, if any can be shown."""
@@ -115,7 +119,8 @@ class Thresholds:
 
     def _gate(self, index: int) -> Gate:
         accepted, wrong = int(self.accepted[index]), int(self.wrong[index])
-        return Gate(float(self.values[index]), accepted, wrong, self.rows)
+        threshold, next_lower = float(self.values[index]), float(self.next_lower[index])
+        return Gate(threshold, next_lower, accepted, wrong, self.rows)
 
 
 def one_row_per_item(
@@ -128,4 +133,5 @@ def one_row_per_item(
         return order
     # Sorting within an item only removes the effect of row order; the pick is still uniform.
     order = np.lexsort((correct, scores, items))
-    return order[starts + rng.integers(np.diff(starts, append=len(items)))]
+    picked: Integers = order[starts + rng.integers(np.diff(starts, append=len(items)))]
+    return picked

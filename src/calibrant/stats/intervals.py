@@ -72,9 +72,8 @@ def ece_interval(resampled: Resampled) -> Interval:
     inflation = column_sums(np.abs(shrunk + noise) - np.abs(shrunk))
     signed = column_sums(np.where(gaps < 0, -drawn, drawn))
     low = value - percentile(inflation, resampled.units)[1]
-    # With every answer right, the draws show a gap that the observed sign would hide.
-    unsigned = float(np.abs(drawn.mean(axis=1)).sum()) - float(signed.mean())
-    return low, percentile(signed, resampled.units)[1] + unsigned
+    # A sign can be wrong, and ECE is never less than the overall gap in either direction.
+    return low, percentile(np.maximum(signed, np.abs(column_sums(drawn))), resampled.units)[1]
 
 
 def p_value(differences: Floats) -> float:
@@ -91,6 +90,6 @@ def holm(p_values: ArrayLike) -> Floats:
     """Holm's step-down correction for a family of tests."""
     raw = np.asarray(p_values, dtype=float)
     order = np.argsort(raw)
-    adjusted = np.empty_like(raw)
+    adjusted: Floats = np.empty_like(raw)
     adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
-    return np.minimum(adjusted, 1)
+    return adjusted.clip(max=1)

@@ -160,5 +160,5 @@ def _level_starts(tally: Tally, is_probability: bool) -> Integers:
         cuts += [last + 1, last[mass[last] > cumulative[-1] / 20]]
     if is_probability:
         cuts += [run_starts(tally.bins), run_starts(tally.confident)]
-    starts = np.unique(np.concatenate(cuts))
-    return starts[starts < len(counts)]
+    starts: Integers = np.unique(np.concatenate(cuts).clip(max=len(counts) - 1))
+    return starts

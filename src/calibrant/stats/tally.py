@@ -61,8 +61,8 @@ class Tally:
     @cached_property
     def bins(self) -> Integers:
         """Each level's calibration bin: closed on the right, with 0 in the first."""
-        upper_edge = np.ceil(np.round(self.levels * CALIBRATION_BINS, _DECIMALS))
-        return np.maximum(upper_edge - 1, 0).astype(np.intp)
+        upper_edge: Floats = np.ceil(np.round(self.levels * CALIBRATION_BINS, _DECIMALS))
+        return (upper_edge - 1).clip(min=0).astype(np.intp)
 
     @cached_property
     def confident(self) -> Booleans:

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from calibrant.report.cells import Cell
 from calibrant.report.figures.theme import Spec
-
-Tone = Literal["good", "info", "warn", "bad", "neutral"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,15 +13,6 @@ class Prose:
 
     text: str
     quiet: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Cell:
-    """A value, with a `detail` such as its interval. A `tone` makes it a coloured badge."""
-
-    text: str
-    detail: str = ""
-    tone: Tone | None = None
 
 
 @dataclass(frozen=True, slots=True)

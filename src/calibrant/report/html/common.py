@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from calibrant.report.html.blocks import Block, Cell, Fold, Notes, Prose, Table
-from calibrant.report.html.cells import shown_of
+from calibrant.report.cells import Cell, shown_of
+from calibrant.report.html.blocks import Block, Fold, Notes, Prose, Table
 from calibrant.results.result import Finding, Result, RowCounts, Source
 from calibrant.results.wording import counted
 

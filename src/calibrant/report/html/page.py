@@ -9,8 +9,9 @@ from pathlib import Path
 
 import jinja2
 
+from calibrant.report.cells import Tone
 from calibrant.report.html import scripts
-from calibrant.report.html.blocks import Block, Explorer, Figure, Fold, Tone
+from calibrant.report.html.blocks import Block, Explorer, Figure, Fold
 
 _ASSETS = Path(__file__).with_name("assets")
 

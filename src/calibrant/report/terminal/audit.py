@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from calibrant.report.html import cells
-from calibrant.report.html.audit.view import AuditView
+from calibrant.report import cells
+from calibrant.report.index import Index
 from calibrant.report.terminal.screen import figure, notes, reading, table, text
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
 from calibrant.results.result import Measurement, slice_name
@@ -34,21 +34,28 @@ _DETAIL = (
     ("auroc", "missing_ranked_last", "  with missing ranked last"),
     ("aurc", None, "AURC"),
 )
+_ABOUT_DIFFERENCES = ("unmatched_items", "no_shared_items")
 _MAX_LINES = 12
 _WIDE = 130
 
 
 def audit_summary(result: AuditResult, width: int) -> Iterator[RenderableType]:
-    view = AuditView(result)
     several = len(result.verdicts) > 1
     yield from reading(result)
     yield ""
-    yield from _many_models(view, width >= _WIDE) if several else _one_model(view)
-    yield from _differences(result)
-    findings = [finding for finding in result.findings if finding.code not in _VERDICTS]
+    yield from _many_models(result, width >= _WIDE) if several else _one_model(result)
+    differences = list(_differences(result))
+    yield from differences
+    hidden = {*_VERDICTS, *(() if differences else _ABOUT_DIFFERENCES)}
+    findings = [finding for finding in result.findings if finding.code not in hidden]
     if findings:
         yield ""
         yield from notes(findings, name_models=several)
+
+
+def _signals(result: AuditResult) -> Sequence[str | None]:
+    """With no signal, accuracy is still reported, under the signal None."""
+    return [*result.signals] or [None]
 
 
 def _separates(auroc: Measurement | None) -> str:
@@ -60,13 +67,17 @@ def _separates(auroc: Measurement | None) -> str:
     return "weakly" if auroc.low < 0.65 else "fairly" if auroc.low < 0.8 else "well"
 
 
-def _many_models(view: AuditView, wide: bool) -> Iterator[RenderableType]:
-    result = view.result
-    names = dict(zip(view.models, view.models if wide else _short_names(view.models), strict=True))
+def _many_models(result: AuditResult, wide: bool) -> Iterator[RenderableType]:
+    index = Index(result)
+    models = [verdict.model for verdict in result.verdicts]
+    names = dict(zip(models, models if wide else _short_names(models), strict=True))
     rows = [
-        _model_row(view, verdict, names[verdict.model], signal, wide)
+        [
+            text(names[verdict.model]) + text(f" {signal}" * (len(result.signals) > 1), "dim"),
+            *_model_row(index, verdict, signal, wide),
+        ]
         for verdict in result.verdicts
-        for signal in result.signals or [None]
+        for signal in _signals(result)
     ]
     headers = ["Model", "Overconf.", "AUROC", f"At {exact_percent(result.max_error)} error"]
     if wide:
@@ -78,23 +89,25 @@ def _many_models(view: AuditView, wide: bool) -> Iterator[RenderableType]:
     ]
     yield ""
     yield Text(" · ").join(tally)
+    yield from _slice_extremes(result)
     yield text(
         "AUROC: 0.5 is chance, 1 separates right from wrong. Brackets: 95% intervals.", "dim"
     )
-    yield from _slice_extremes(result)
+    if counts["gate"]:
+        limit = exact_percent(result.max_error)
+        yield text(
+            f"A gate keeps what scores that or more: at most {limit} wrong, 95% sure.", "dim"
+        )
 
 
-def _model_row(
-    view: AuditView, verdict: Verdict, name: str, signal: str | None, wide: bool
-) -> list[Text]:
-    accuracy, overconfidence, auroc = (view.get(verdict.model, signal, m) for m in _HEADLINE)
-    subject = text(name) + text(f" {signal}" if len(view.result.signals) > 1 else "", "dim")
+def _model_row(index: Index, verdict: Verdict, signal: str | None, wide: bool) -> list[Text]:
+    accuracy, overconfidence, auroc = (index.get(verdict.model, signal, m) for m in _HEADLINE)
     said = text(verdict.summary if signal == verdict.signal else "", _VERDICTS[verdict.code][1])
     if not wide:
         gap = text(cells.cell(overconfidence).text.removesuffix(" pts"))
-        return [subject, gap, _brief_auroc(auroc), said]
+        return [gap, _brief_auroc(auroc), said]
     figures = [figure(accuracy, interval=False), figure(overconfidence), figure(auroc)]
-    return [subject, *figures, text(_separates(auroc)), said]
+    return [*figures, text(_separates(auroc)), said]
 
 
 def _brief_auroc(auroc: Measurement | None) -> Text:
@@ -122,21 +135,21 @@ def _slice_extremes(result: AuditResult) -> Iterator[Text]:
         yield text(f"By {column}, mean AUROC{of}: {low:.2f} in {worst} to {high:.2f} in {best}.")
 
 
-def _one_model(view: AuditView) -> Iterator[RenderableType]:
-    result = view.result
+def _one_model(result: AuditResult) -> Iterator[RenderableType]:
+    index = Index(result)
     (verdict,) = result.verdicts
     style = f"bold {_VERDICTS[verdict.code][1]}"
     yield text(f"{verdict.model}: ", "bold") + text(verdict.summary, style)
     yield from (text(finding.text) for finding in result.findings if finding.code == verdict.code)
     yield ""
-    signals = result.signals or [None]
+    signals = _signals(result)
     rows = [
         [text(label), *map(figure, found)]
         for metric, variant, label in _DETAIL
-        if any(found := [view.get(verdict.model, s, metric, variant) for s in signals])
+        if any(found := [index.get(verdict.model, s, metric, variant) for s in signals])
     ]
     if result.signals:
-        words = (text(_separates(view.get(verdict.model, s, "auroc"))) for s in signals)
+        words = (text(_separates(index.get(verdict.model, s, "auroc"))) for s in signals)
         rows.append([text("Separates right from wrong"), *words])
     yield table(["[95% interval]", *(signal or "" for signal in signals)], rows)
     yield from _slices(result, verdict.signal)

@@ -7,7 +7,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from calibrant.report.html import cells
+from calibrant.report import cells
 from calibrant.results.result import REQUIREMENT_NOT_MET, Finding, Measurement, Result, Source
 from calibrant.results.wording import counted, printable
 

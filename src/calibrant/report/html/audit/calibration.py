@@ -1,8 +1,8 @@
 """Whether stated confidence matches accuracy, on average and level by level."""
 
+from calibrant.report import cells
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.reliability import MIN_JOINED, reliability_plot
-from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Figure, Prose
 

@@ -1,8 +1,9 @@
 """Differences between models, signals and slices, and the figures over all models."""
 
-from calibrant.report.html import cells
+from calibrant.report import cells
+from calibrant.report.cells import Cell
 from calibrant.report.html.audit.view import AuditView
-from calibrant.report.html.blocks import Block, Cell, Prose, Table
+from calibrant.report.html.blocks import Block, Prose, Table
 from calibrant.report.html.common import fold_if_long
 from calibrant.results.result import Measurement, slice_name
 

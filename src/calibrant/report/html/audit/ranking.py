@@ -1,7 +1,7 @@
 """Whether the signal ranks right answers above wrong ones."""
 
+from calibrant.report import cells
 from calibrant.report.figures.intervals import Point, interval_plot
-from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Figure, Prose
 

@@ -1,8 +1,10 @@
 """The end of the page: findings, excluded rows and methods."""
 
-from calibrant.report.html import cells, common
+from calibrant.report import cells
+from calibrant.report.cells import Cell
+from calibrant.report.html import common
 from calibrant.report.html.audit.view import AuditView
-from calibrant.report.html.blocks import Block, Cell, Prose, Table
+from calibrant.report.html.blocks import Block, Prose, Table
 from calibrant.results.audit import AuditResult, Verdict
 from calibrant.results.result import Measurement
 from calibrant.results.wording import counted

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from calibrant.report import cells
 from calibrant.report.figures.heatmap import Tile, heatmap
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.theme import Spec
-from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Figure, Fold, Prose
 from calibrant.report.html.page import Section

@@ -1,7 +1,7 @@
 """What each threshold keeps, and how often that is wrong."""
 
+from calibrant.report import cells
 from calibrant.report.figures.risk_coverage import risk_coverage_panels, risk_coverage_plot
-from calibrant.report.html import cells
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, Choice, Explorer, Figure, Prose
 from calibrant.results import wording

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from calibrant.report.html import cells
+from calibrant.report import cells
+from calibrant.report.cells import Cell, Tone
 from calibrant.report.html.audit.view import AuditView
-from calibrant.report.html.blocks import Block, Cell, KeyFigures, Prose, Table, Tone
+from calibrant.report.html.blocks import Block, KeyFigures, Prose, Table
 from calibrant.report.html.common import MAX_TABLE_ROWS
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
 from calibrant.results.wording import exact_percent

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from calibrant.report.html import cells
-from calibrant.report.html.blocks import Block, Cell, Table
+from calibrant.report import cells
+from calibrant.report.cells import Cell
+from calibrant.report.html.blocks import Block, Table
 from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
+from calibrant.report.index import Index
 from calibrant.results.audit import AuditResult, Curves
-from calibrant.results.result import Measurement
 
 MAX_DRAWN_MODELS = 48
 MAX_DRAWN_SIGNALS = 6
@@ -15,28 +16,18 @@ Column = tuple[str, str, str | None]
 """A table column's title, metric and variant."""
 
 
-class AuditView:
+class AuditView(Index):
     """Finds a result's estimates, and settles which models and signals are drawn."""
 
     def __init__(self, result: AuditResult) -> None:
+        super().__init__(result)
         self.result = result
         self.models = [verdict.model for verdict in result.verdicts]
         self.drawn_models = self.models[:MAX_DRAWN_MODELS]
         relied_on = {verdict.signal for verdict in result.verdicts}
         by_use = sorted(result.signals, key=lambda signal: signal not in relied_on)
         self.drawn_signals = [s for s in result.signals if s in by_use[:MAX_DRAWN_SIGNALS]]
-        self._whole = {
-            (m.model, m.signal, m.metric, m.variant): m
-            for m in result.estimates
-            if not m.slice and m.versus is None
-        }
         self._curves = {(curve.model, curve.signal): curve for curve in result.curves}
-
-    def get(
-        self, model: str | None, signal: str | None, metric: str, variant: str | None = None
-    ) -> Measurement | None:
-        """The estimate over all of a model's rows."""
-        return self._whole.get((model, signal, metric, variant))
 
     def curves(self, signal: str) -> list[Curves]:
         return [self._curves[m, signal] for m in self.drawn_models if (m, signal) in self._curves]

@@ -2,10 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
-from calibrant.report.html.blocks import Cell
 from calibrant.results import wording
 from calibrant.results.result import Measurement
+
+Tone = Literal["good", "info", "warn", "bad", "neutral"]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A value, with a `detail` such as its interval. A `tone` makes it a coloured badge."""
+
+    text: str
+    detail: str = ""
+    tone: Tone | None = None
+
 
 NOT_APPLICABLE = Cell("–")
 
