@@ -54,6 +54,7 @@ def audit_answers(
             "signals, or a slice of a --by column as COLUMN=VALUE."
         )
     rows, rows_by_model = count_rows(answers)
+    findings = [*(j.finding for j in judgements), *answers.findings, *audit.findings]
     return AuditResult(
         rows=rows,
         rows_by_model=rows_by_model,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from calibrant.analysis.groups import Group
+from calibrant.results import wording
 from calibrant.results.audit import Curves, ReliabilityBin, RiskPoint
 from calibrant.stats import kernels
 from calibrant.stats.certificate import Thresholds
@@ -51,10 +52,20 @@ def _reliability(tally: Tally, rows_worth_one: float) -> Iterator[ReliabilityBin
 
 def _risk_points(thresholds: Thresholds, rows_worth_one: float) -> list[RiskPoint]:
     band = wilson(thresholds.wrong / rows_worth_one, thresholds.accepted / rows_worth_one)
-    columns = (thresholds.values, thresholds.accepted, thresholds.wrong, *band)
+    columns = (thresholds.values, thresholds.next_lower, thresholds.accepted, thresholds.wrong)
     return [
-        RiskPoint(threshold=t, n=n, coverage=n / thresholds.rows, risk=k / n, low=low, high=high)
-        for t, n, k, low, high in zip(*(column.tolist() for column in columns), strict=True)
+        RiskPoint(
+            threshold=value,
+            label=wording.threshold(value, next_lower),
+            n=n,
+            coverage=n / thresholds.rows,
+            risk=wrong / n,
+            low=low,
+            high=high,
+        )
+        for value, next_lower, n, wrong, low, high in zip(
+            *(column.tolist() for column in (*columns, *band)), strict=True
+        )
     ]
 
 

@@ -47,6 +47,8 @@ class RiskPoint:
     """
 
     threshold: float
+    label: str
+    """The threshold in as few digits as accept the same rows."""
     n: int
     coverage: float
     risk: float

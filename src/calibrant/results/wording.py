@@ -28,14 +28,14 @@ def exact_percent(share: float) -> str:
     return f"{share * 100:g}%"
 
 
-def threshold(value: float, next_lower: float) -> str:
-    """As few digits as accept the same rows: at most `value`, and above the next lower score."""
-    exact = Decimal(repr(value))
-    for digits in range(4, 17):
-        short = Context(digits, ROUND_FLOOR).normalize(exact)
-        if float(short) > next_lower:
-            return f"{short:f}"
-    return repr(value)
+def threshold(value: float, next_lower: float | None = None) -> str:
+    """As few digits as accept the same rows; every digit, if the next lower score is not known."""
+    if next_lower is not None:
+        for digits in range(4, 17):
+            short = Context(digits, ROUND_FLOOR).normalize(Decimal(repr(value)))
+            if float(short) > next_lower:
+                return f"{short:f}"
+    return repr(value).removesuffix(".0")
 
 
 def roughly(count: int) -> int:

@@ -148,7 +148,7 @@ class Resampler:
 def _level_starts(tally: Tally, is_probability: bool) -> Integers:
     """The first level of each group of levels that the draws treat as one."""
     if len(tally.levels) <= _MAX_LEVELS:
-        return np.arange(len(tally.levels))
+        return np.arange(len(tally.levels), dtype=np.intp)
     right, wrong, counts = tally.right[:, 0], tally.wrong[:, 0], tally.counts[:, 0]
     # Half the cuts share out the rows. The rest go where right and wrong answers mingle, since
     # only there does merging lose anything; with a strong signal that is a narrow stretch.

@@ -96,7 +96,7 @@ def _readout(point: RiskPoint, certified: float | None, max_error: float) -> lis
         guarantee = ("Certified", f"error at most {exact_percent(max_error)}, with 95% confidence")
     else:
         guarantee = ("None", f"the certified threshold is {wording.threshold(certified)}")
-    short = wording.threshold(point.threshold)
+    short = point.label
     return [
         (short, "" if float(short) == point.threshold else f"exactly {point.threshold}"),
         (cells.percent(point.coverage), counted(point.n, "answer")),
