@@ -29,6 +29,7 @@ POPULATIONS = [
     tied("ties, 9 errors", 250, 3.9, 1.2),
     Population("ties, calibrated", 250, _rounded, _rounded),
     Population("nearly always 100", 250, logistic(2, 1), lambda e: np.where(e < -1.6, 0.9, 1.0)),
+    Population("often all 100", 100, logistic(0, 1), lambda e: np.where(e < -2.05, 0.9, 1.0)),
     calibrated("continuous, calibrated", 250, 1.0, 1.2),
     calibrated("continuous, 5,000 rows", 5000, 1.0, 1.2),
     calibrated("continuous, AUROC 0.99", 1000, 4.0, 9.0),

@@ -104,3 +104,26 @@ def test_a_narrow_terminal_keeps_a_model_to_a_line():
 def test_help_loads_no_heavy_library():
     code = "import sys, calibrant.cli; print({'numpy', 'polars', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_missing_scores_cannot_flatter_a_requirement():
+    scores = [0.9, 0.1] * 50 + [None] * 900
+    rows = pl.DataFrame({"confidence": scores, "correct": [1, 0] * 500})
+    assert calibrant.audit(rows.drop_nulls(), require="auroc>=0.8").passed
+    assert not calibrant.audit(rows, require="auroc>=0.8").passed
+
+
+@pytest.mark.parametrize(
+    ("rest", "status"),
+    [
+        ("- --csv in.csv < in.csv", 2),
+        ("in.csv --require 'accuracy>=0.1' | true", 0),
+        ("in.csv --require 'accuracy>=0.99' | true", 1),
+    ],
+)
+def test_redirections_keep_the_input_and_the_exit_code(tmp_path, rest, status):
+    shutil.copy(EXAMPLE, tmp_path / "in.csv")
+    line = f'"$0" -m calibrant audit {rest}'
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", line, sys.executable], cwd=tmp_path)
+    assert done.returncode == status
+    assert (tmp_path / "in.csv").read_bytes() == EXAMPLE.read_bytes()

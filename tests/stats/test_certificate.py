@@ -36,7 +36,7 @@ def test_the_labels_asked_for_certify_about_as_often_as_promised():
 
     exactly = sample(200, lambda error: np.arange(200) % 100 < 100 * error)
     assert exactly.certify(0.05) is None
-    _, labels = exactly.labels_needed(0.05)
+    _, labels = exactly.labels_needed(0.05, np.random.default_rng(1))
     rng = np.random.default_rng(0)
     retests = [sample(labels, lambda error: rng.random(len(error)) < error) for _ in range(500)]
     assert 0.78 <= np.mean([retest.certify(0.05) is not None for retest in retests]) <= 0.93

@@ -17,6 +17,7 @@ import calibrant
         ([0.25, 0.3], [1, 0], 0.225),  # an edge belongs to the bin below it
         ([0.25, 0.1 + 0.2], [1, 0], 0.225),
         (np.float32([0.25, 0.3]), [1, 0], 0.225),
+        (np.float16([0.25, 0.3]), [1, 0], 0.225),
         ([0.3, 0.35], [0, 1], 0.475),
     ],
 )
@@ -64,3 +65,8 @@ def test_a_perfect_small_sample_is_not_called_certain():
 def test_bad_arrays_are_refused(correct, confidence, options, message):
     with pytest.raises(calibrant.InputError, match=message):
         calibrant.ece(correct, confidence, **options)
+
+
+def test_a_few_equal_scores_do_not_prove_a_signal_useless():
+    estimate = calibrant.auroc([1, 0] * 10, [0.9] * 20)
+    assert estimate.low < 0.45 < estimate.value == 0.5 < 0.55 < estimate.high

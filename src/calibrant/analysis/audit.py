@@ -59,11 +59,7 @@ def audit_answers(
         rows=rows,
         rows_by_model=rows_by_model,
         estimates=audit.estimates,
-        findings=[
-            *(j.finding for j in judgements),
-            *answers.findings,
-            *dict.fromkeys(audit.findings),
-        ],
+        findings=list(dict.fromkeys(findings)),
         verdicts=[judgement.verdict for judgement in judgements],
         curves=audit.curves,
         sources=answers.sources,

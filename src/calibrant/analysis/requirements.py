@@ -9,6 +9,12 @@ from calibrant.errors import InputError
 from calibrant.results.result import REQUIREMENT_NOT_MET, Finding, Measurement
 
 _FORM = re.compile(r"(\w+)\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(%?)")
+# A figure on the rows that happen to have a signal can flatter it, so the others count too.
+_JUDGED = {
+    None: "",
+    "missing_ranked_last": " with missing scores ranked last",
+    "all_labelled": " over all labelled rows",
+}
 _COMPARE = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
@@ -47,7 +53,7 @@ class Requirement:
             each
             for each in estimates
             if each.metric == self.metric and each.model is not None
-            if not (each.slice or each.variant or each.versus)
+            if not (each.slice or each.versus) and each.variant in _JUDGED
         ]
         unmeasured = sorted(set(models) - {figure.model for figure in figures})
         failures = [(m, "the signal does not give this metric") for m in unmeasured]
@@ -61,4 +67,5 @@ class Requirement:
         cautious_end = figure.low if self.comparison.startswith(">") else figure.high
         if cautious_end is not None and _COMPARE[self.comparison](cautious_end, self.bound):
             return None
-        return f"{figure.signal} gives {figure}" if figure.signal else f"it is {figure}"
+        subject = f"{figure.signal} gives" if figure.signal else "it is"
+        return f"{subject} {figure}{_JUDGED[figure.variant]}"

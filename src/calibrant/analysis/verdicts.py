@@ -84,20 +84,45 @@ def _judge(
         return Judgement(verdict, f"Cannot tell: {_what_is_missing(group, signal)}.")
     thresholds = _thresholds(group, signal, resampler)
     if gate := thresholds.certify(max_error, failure_chance):
-        return _certified(verdict, signal, gate, max_error)
+        judgement = _certified(verdict, signal, gate, max_error)
+        return replace(judgement, text=judgement.text + _scope(group, gate))
     reachable = thresholds.certifiable_error(max_error, failure_chance)
     verdict = replace(verdict, certifiable_error=reachable)
     instead = f" These rows could certify about {percent(reachable)} error." if reachable else ""
-    if promising := thresholds.labels_needed(max_error, failure_chance):
+    if promising := thresholds.labels_needed(max_error, resampler.rng("retests"), failure_chance):
         verdict, text = _more_labels(verdict, *promising, max_error)
     else:
         verdict = replace(verdict, code="signal_too_weak", summary="signal too weak")
         text = (
             f"Signal too weak: no threshold on {name} that keeps {percent(USEFUL_COVERAGE)} of "
             f"answers has an error under {exact_percent(max_error)} "
-            f"on these {counted(thresholds.rows, 'item')}."
+            f"on {counted(thresholds.rows, 'item')}.{_other_cause(thresholds, max_error)}"
         )
     return Judgement(verdict, text + instead, thresholds.rows)
+
+
+def _scope(group: Group, gate: Gate) -> str:
+    """Where the rows behind a certificate are not simply all of the model's answers."""
+    labelled, said = int(group.labelled.sum()), ""
+    if gate.rows < labelled:
+        said += " Each item counts once, however often it was answered."
+    if doubted := int(group.correct.sum() - group.surely_correct.sum()):
+        said += f" Answers graded right but doubtful ({doubted:,}) count as wrong."
+    if unlabelled := group.frame.height - labelled:
+        said += f" This assumes that the rows with no label ({unlabelled:,}) are no worse."
+    return said
+
+
+def _other_cause(thresholds: Thresholds, max_error: float) -> str:
+    """A reason for a weak verdict that a better ranking would not cure."""
+    scored, wrong = int(thresholds.accepted[-1]), int(thresholds.wrong[-1])
+    if scored < USEFUL_COVERAGE * thresholds.rows:
+        return f" Only {scored:,} of them have the signal at all."
+    if scored < 3 / max_error:
+        return " That is too few to certify any signal, so more labels may change this."
+    if scored - wrong < USEFUL_COVERAGE * thresholds.rows:
+        return f" Only {scored - wrong:,} are right, so no signal could."
+    return ""
 
 
 def _what_is_missing(group: Group, signal: Signal | None) -> str:
@@ -108,6 +133,7 @@ def _what_is_missing(group: Group, signal: Signal | None) -> str:
 
 def _thresholds(group: Group, signal: Signal, resampler: Resampler) -> Thresholds:
     sample = group.sample(signal, group.labelled)
+    sample = replace(sample, correct=group.surely_correct[group.labelled])
     if sample.items is None:
         return Thresholds.of(sample.scores, sample.correct)
     rng = resampler.rng("one row per item")

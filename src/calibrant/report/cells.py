@@ -69,13 +69,13 @@ def metric(name: str) -> Metric:
     return METRICS.get(name) or Metric(name.replace("_", " "))
 
 
-def cell(measurement: Measurement | None) -> Cell:
-    """The value over its interval, or why there is none."""
+def cell(measurement: Measurement | None, style: Metric | None = None) -> Cell:
+    """The value over its interval, or why there is none. `style` overrides `METRICS`."""
     if measurement is None:
         return NOT_APPLICABLE
     if measurement.value is None:
         return Cell("undefined", measurement.reason or "")
-    write = metric(measurement.metric).write
+    write = (style or metric(measurement.metric)).write
     unit = " pts" if write is points else ""
     if measurement.versus is not None:
         write, unit = (signed, "") if write is decimal else (points, " pts")
@@ -85,10 +85,10 @@ def cell(measurement: Measurement | None) -> Cell:
     return Cell(write(measurement.value) + unit, interval)
 
 
-def tip(subject: str, measurement: Measurement) -> str:
-    shown = cell(measurement)
+def tip(subject: str, measurement: Measurement, style: Metric | None = None) -> str:
+    shown = cell(measurement, style)
     detail = f" ({shown.detail})" if shown.detail else ""
-    label = metric(measurement.metric).label
+    label = (style or metric(measurement.metric)).label
     return f"{subject}\n{label} {shown.text}{detail}\nn = {measurement.n:,}"
 
 

@@ -34,7 +34,7 @@ def threshold(value: float, next_lower: float | None = None) -> str:
         for digits in range(4, 17):
             short = Context(digits, ROUND_FLOOR).normalize(Decimal(repr(value)))
             if float(short) > next_lower:
-                return f"{short:f}"
+                return repr(float(short)).removesuffix(".0")
     return repr(value).removesuffix(".0")
 
 

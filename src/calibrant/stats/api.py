@@ -11,6 +11,8 @@ from calibrant.stats.estimate import Estimate
 from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import DEFAULT_RESAMPLES, Resampler, Sample
 
+_MAX_TOTAL_WEIGHT = 50_000_000
+
 
 class Options(TypedDict, total=False):
     """The keyword options that every statistic takes."""
@@ -103,6 +105,8 @@ def _measure(
     if weights is not None:
         times = _numbers("weights", weights, len(labels))
         _require("weights", times, (times >= 0) & (times % 1 == 0), "a whole number from 0")
+        if times.sum() > _MAX_TOTAL_WEIGHT:
+            raise InputError(f"`weights` may add up to {_MAX_TOTAL_WEIGHT:,} at most.")
         rows = np.repeat(np.arange(len(labels)), times.astype(np.int64))
         labels, scores, codes = labels[rows], scores[rows], None if codes is None else codes[rows]
     if not len(labels):
@@ -115,22 +119,23 @@ def _measure(
 def _numbers(name: str, values: ArrayLike, length: int | None = None) -> Floats:
     try:
         array = np.asarray(values)
-        # Single precision 0.3 is 0.30000001 in double, which lies in another calibration bin.
-        digits = 7 if array.dtype == np.float32 else None
+        if array.dtype in (np.float16, np.float32):
+            # Single precision 0.3 is 0.30000001 in double, which lies in another calibration bin.
+            distinct, position = np.unique(array, return_inverse=True)
+            array = distinct.astype(str).astype(np.float64)[position]
         array = array.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` must hold only numbers: {error}") from error
     _check_shape(name, array.shape, length)
     _require(name, array, np.isfinite(array), "a finite number; drop or fill such rows")
-    if digits:
-        rounded = array.round(digits)
-        return np.where(rounded.astype(np.float32) == array, rounded, array)
     return array
 
 
 def _item_codes(items: ArrayLike, length: int) -> Integers:
     ids = np.asarray(items)
     _check_shape("items", ids.shape, length)
+    if ids.dtype.kind in "fO" and any(each is None or each != each for each in ids.tolist()):
+        raise InputError("`items` has missing ids. Give every row one.")
     return np.unique(ids.astype(str) if ids.dtype == object else ids, return_inverse=True)[1]
 
 

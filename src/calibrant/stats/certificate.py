@@ -1,8 +1,8 @@
 """A threshold with a guarantee: Learn-then-Test (Angelopoulos et al., arXiv 2110.01052).
 
 Thresholds are tested from strict to lax, each by an exact binomial test of "the error above
-it exceeds the limit". The chance of a false certificate is shared among three starting points,
-placed without looking at labels. A test that passes hands its share on to the next; one that
+it exceeds the limit". The chance of a false certificate is shared out without looking at labels,
+mostly to three starting points. A test that passes hands its share on to the next; one that
 fails loses it. This is Wiens's fallback procedure, which bounds the chance of any false pass.
 """
 
@@ -10,6 +10,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import bdtr, ndtri
 
 from calibrant.stats.arrays import Booleans, Floats, Integers
@@ -18,9 +19,13 @@ from calibrant.stats.tally import Tally, run_starts
 FAILURE_CHANCE = 0.05
 USEFUL_COVERAGE = 0.1
 POWER = 0.8
+MAX_LABELS = 10**9
 
 # The coverage at which each sequence of tests starts, and its share of the failure chance.
-_STARTS = {0.05: 0.25, 0.2: 0.5, 0.5: 0.25}
+_STARTS = {0.05: 0.24, 0.2: 0.48, 0.5: 0.24}
+# The rest is spread over all thresholds, so that enough labels can certify any good one.
+_SPREAD = 1 - sum(_STARTS.values())
+_RETESTS = 400
 _MAX_THRESHOLDS = 100
 
 
@@ -69,58 +74,89 @@ class Thresholds:
 
     def certify(self, max_error: float, failure_chance: float = FAILURE_CHANCE) -> Gate | None:
         """The laxest threshold whose true error is at most `max_error`, if any can be shown."""
-        if not len(self.values):
-            return None
-        shares = np.zeros(len(self.values))
-        for coverage, share in _STARTS.items():
-            # A start with too few answers to pass even without an error would waste its share.
-            fewest = math.log(share * failure_chance) / math.log1p(-max_error)
-            start = np.searchsorted(self.accepted, max(coverage * self.accepted[-1], fewest))
-            shares[min(int(start), len(shares) - 1)] += share * failure_chance
-        p_values = bdtr(self.wrong, self.accepted, max_error)
-        laxest, level = None, 0.0
-        for index, (share, p) in enumerate(zip(shares.tolist(), p_values.tolist(), strict=True)):
-            level += share
-            if level and p <= level:
-                laxest = index
-            else:
-                level = 0.0
-        return None if laxest is None else self._gate(laxest)
+        laxest = int(self._laxest_at([max_error], failure_chance)[0])
+        return None if laxest < 0 else self._gate(laxest)
 
     def labels_needed(
-        self, max_error: float, failure_chance: float = FAILURE_CHANCE
+        self, max_error: float, rng: np.random.Generator, failure_chance: float = FAILURE_CHANCE
     ) -> tuple[Gate, int] | None:
         """The useful threshold closest to certifying, and about how many fresh labels it needs.
 
-        The count gives 80% power if the true error is the one seen here. It is the usual sample
-        size for a one-sided binomial test, with a continuity correction.
+        With that many, `certify` succeeds in 80% of retests drawn from these very rows.
         """
         error, coverage = self.wrong / self.accepted, self.accepted / self.rows
         (promising,) = np.nonzero((error < max_error) & (coverage >= USEFUL_COVERAGE))
         if not len(promising):
             return None
+        # The usual sample size for one binomial test is a floor, and the search starts there.
         error, margin = error[promising], max_error - error[promising]
-        level = failure_chance * max(_STARTS.values())
-        spread = -ndtri(level) * math.sqrt(max_error * (1 - max_error))
+        spread = -ndtri(failure_chance) * math.sqrt(max_error * (1 - max_error))
         spread += ndtri(POWER) * np.sqrt(error * (1 - error))
-        labels = ((spread / margin) ** 2 + 1 / margin) / coverage[promising]
-        best = int(labels.argmin())
-        return self._gate(promising[best]), max(math.ceil(labels[best]), self.rows)
+        floors = (spread / margin) ** 2 / coverage[promising]
+        labels = min(math.ceil(floors.min()), MAX_LABELS)
+        while labels < MAX_LABELS and self._power(labels, max_error, rng, failure_chance) < POWER:
+            labels = math.ceil(labels * 1.2)
+        return self._gate(promising[floors.argmin()]), labels
 
     def certifiable_error(
         self, above: float, failure_chance: float = FAILURE_CHANCE
     ) -> float | None:
         """The lowest whole percentage over `above` that certifies with useful coverage."""
-        for percent in range(math.floor(above * 100) + 1, 100):
-            gate = self.certify(percent / 100, failure_chance)
-            if gate and gate.coverage >= USEFUL_COVERAGE:
-                return percent / 100
-        return None
+        limits = np.arange(math.floor(above * 100) + 1, 100) / 100
+        laxest = self._laxest_at(limits, failure_chance)
+        useful = np.append(self.accepted, 0)[laxest] >= USEFUL_COVERAGE * self.rows
+        return float(limits[useful.argmax()]) if useful.any() else None
+
+    def _laxest_at(self, max_errors: ArrayLike, failure_chance: float) -> Integers:
+        accepted, wrong = self.accepted[:, None], self.wrong[:, None]
+        return _laxest_passing(accepted, wrong, np.asarray(max_errors), failure_chance)
+
+    def _power(
+        self, labels: int, max_error: float, rng: np.random.Generator, failure_chance: float
+    ) -> float:
+        cells = np.diff([self.wrong, self.accepted - self.wrong], prepend=0).ravel()
+        unscored = self.rows - self.accepted[-1]
+        drawn = rng.multinomial(labels, np.append(cells, unscored) / self.rows, _RETESTS)
+        wrong, right = drawn.T[:-1].reshape(2, -1, _RETESTS).cumsum(axis=1)
+        laxest = _laxest_passing(wrong + right, wrong, np.array([max_error]), failure_chance)
+        return float(np.mean(laxest >= 0))
 
     def _gate(self, index: int) -> Gate:
         accepted, wrong = int(self.accepted[index]), int(self.wrong[index])
         threshold, next_lower = float(self.values[index]), float(self.next_lower[index])
         return Gate(threshold, next_lower, accepted, wrong, self.rows)
+
+
+def _laxest_passing(
+    accepted: Integers, wrong: Integers, max_error: Floats, failure_chance: float
+) -> Integers:
+    """For each column, the row of the last test to pass, or -1. Columns broadcast."""
+    laxest = np.full(max(accepted.shape[1], len(max_error)), -1)
+    if not len(accepted):
+        return laxest
+
+    def can_pass(share: float) -> Booleans:
+        # A share is held back until enough answers are accepted to pass with no error.
+        return accepted >= math.log(share * failure_chance) / np.log1p(-max_error)
+
+    coverage = accepted / np.maximum(accepted[-1], 1)
+    released = _SPREAD * coverage * can_pass(min(_STARTS.values()))
+    for start, share in _STARTS.items():
+        released += share * ((coverage >= start) & can_pass(share))
+    released[-1] = 1
+    shares = failure_chance * np.diff(released, axis=0, prepend=0)
+
+    # The binomial tail is costly, and over a half wherever the error seen exceeds the limit.
+    hopeful = wrong < max_error * accepted
+    p_values = np.ones(hopeful.shape)
+    p_values[hopeful] = bdtr(*(a[hopeful] for a in np.broadcast_arrays(wrong, accepted, max_error)))
+    level = np.zeros(len(laxest))
+    for index in range(len(shares)):
+        level += shares[index]
+        passed = (p_values[index] <= level) & (level > 0)
+        laxest[passed] = index
+        level *= passed
+    return laxest
 
 
 def one_row_per_item(

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -25,6 +26,8 @@ MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
 _MAX_LEVELS = 48
 # Past this many items, they are dealt at random into this many blocks, and blocks are weighted.
 _MAX_BLOCKS = 2048
+# The least weight: an exact zero would empty a level, and kernels divide by its count.
+_TINY = 1e-6
 
 Kernel = Callable[[Tally], Floats]
 
@@ -83,6 +86,8 @@ class Resampler:
     item_count: int = 0
 
     def __post_init__(self) -> None:
+        if not all(isinstance(number, Integral) for number in (self.resamples, self.seed)):
+            raise InputError("The seed and the number of resamples must be whole numbers.")
         if not MIN_RESAMPLES <= self.resamples <= MAX_RESAMPLES:
             raise InputError(f"Use from {MIN_RESAMPLES} to {MAX_RESAMPLES:,} resamples.")
         if self.seed < 0:
@@ -104,8 +109,13 @@ class Resampler:
             sizes = np.unique(sample.items, return_counts=True)[1]
             rows_per_item = float(np.square(sizes).sum() / len(sample))
             weights = self._weigh_items(sample, observed.levels[starts])
+        levels = coarse.levels
+        if len(levels) == 1:
+            # Give the phantoms room to rank, or AUROC would be one half for certain.
+            levels = levels.repeat(3)
+            weights = np.pad(weights, [(0, 0), (1, 1), (0, 0)], constant_values=_TINY)
         self._add_phantoms(weights, rows_per_item, group)
-        draws = Tally(coarse.levels, right=weights[1], wrong=weights[0])
+        draws = Tally(levels, right=weights[1], wrong=weights[0])
         return Resampled(observed, coarse, draws, len(sample), rows_per_item)
 
     def _weigh_cells(self, tally: Tally, group: str) -> Floats:
@@ -135,20 +145,21 @@ class Resampler:
 
     @cached_property
     def _block_of_item(self) -> Integers:
-        shuffled = self.rng("blocks").permutation(np.arange(self.item_count, dtype=np.int32))
-        return shuffled % _MAX_BLOCKS
+        blocks = np.arange(self.item_count, dtype=np.int32) % _MAX_BLOCKS
+        self.rng("blocks").shuffle(blocks)
+        return blocks
 
     @cached_property
     def _block_weights(self) -> Floats:
         shape = (min(self.item_count, _MAX_BLOCKS), self.resamples)
         weights = self.rng("block weights").standard_exponential(shape, dtype=np.float32)
-        return np.maximum(weights, 1e-6, out=weights)  # an exact zero would empty a level
+        return np.maximum(weights, _TINY, out=weights)
 
 
 def _level_starts(tally: Tally, is_probability: bool) -> Integers:
     """The first level of each group of levels that the draws treat as one."""
     if len(tally.levels) <= _MAX_LEVELS:
-        return np.arange(len(tally.levels), dtype=np.intp)
+        return np.arange(len(tally.levels))
     right, wrong, counts = tally.right[:, 0], tally.wrong[:, 0], tally.counts[:, 0]
     # Half the cuts share out the rows. The rest go where right and wrong answers mingle, since
     # only there does merging lose anything; with a strong signal that is a narrow stretch.

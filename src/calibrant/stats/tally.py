@@ -75,7 +75,8 @@ class Tally:
 
     def merged(self, starts: Integers) -> "Tally":
         """Join the levels from each of `starts` up to the next, at their mean."""
-        mean = sum_runs(self.counts * self.level_column, starts) / sum_runs(self.counts, starts)
+        shares = self.counts / self.total  # not counts, which could overflow with huge scores
+        mean = sum_runs(shares * self.level_column, starts) / sum_runs(shares, starts)
         return Tally(mean[:, 0], sum_runs(self.right, starts), sum_runs(self.wrong, starts))
 
 

@@ -14,7 +14,7 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{path} is a folder. Give the output a file name.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: create the folder {path.parent} first.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    if path.is_file() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path} is an input and is never replaced. Choose another output name.")
 
 

@@ -45,6 +45,7 @@ class Answers:
     | `model`              | Enum    | never null; categories sorted                            |
     | `correct`            | Boolean | null where ungraded                                      |
     | `status`             | Enum    | a `Status`; never null                                   |
+    | `doubtful`           | Boolean | the grader was unsure; never null; only where it says so |
     | `item`               | any     | the user's id; only where the input identifies items     |
     | `item_code`          | UInt32  | only where some item occurs twice: 0, 1, … in the order  |
     |                      |         | of the ids as text, so row order and format do not count |

@@ -14,7 +14,7 @@ from calibrant.results.audit import AuditResult
 from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.tables.read import Data, read_answers
-from calibrant.workflows.options import as_list, error_limit
+from calibrant.workflows.options import as_list, error_limit, slicings_from
 from calibrant.workflows.outputs import Outputs
 
 _REQUIRABLE = {name: m.limits for name, m in METRICS.items()} | {"certified_coverage": (0.0, 1.0)}
@@ -62,7 +62,7 @@ def audit(
     """
     limit = error_limit(max_error)
     requirements = [Requirement.parse(text, _REQUIRABLE) for text in as_list(require)]
-    slicings = [as_list([name.strip() for name in crossed.split("+")]) for crossed in as_list(by)]
+    slicings = slicings_from(by)
     columns = [name for slicing in slicings for name in slicing]
     answers = read_answers(data, signals=as_list(signal), by=columns, columns=map, scale=scale)
     result = audit_answers(

@@ -23,6 +23,7 @@ _VERDICTS: dict[VerdictCode, tuple[str, str]] = {
 _HEADLINE = ("accuracy", "overconfidence", "auroc")
 _DETAIL = (
     ("accuracy", None, "Accuracy"),
+    ("accuracy", "all_labelled", "  with unscored rows"),
     ("mean_confidence", None, "Mean confidence"),
     ("overconfidence", None, "Overconfidence"),
     ("ece", None, "ECE"),
@@ -96,12 +97,15 @@ def _many_models(result: AuditResult, wide: bool) -> Iterator[RenderableType]:
     if counts["gate"]:
         limit = exact_percent(result.max_error)
         yield text(
-            f"A gate keeps what scores that or more: at most {limit} wrong, 95% sure.", "dim"
+            f"Gates are on 0–1 for confidence, and keep at most {limit} wrong (95% sure).",
+            "dim",
         )
 
 
 def _model_row(index: Index, verdict: Verdict, signal: str | None, wide: bool) -> list[Text]:
     accuracy, overconfidence, auroc = (index.get(verdict.model, signal, m) for m in _HEADLINE)
+    if accuracy is None or accuracy.value is None:
+        accuracy = index.get(verdict.model, signal, "accuracy", "all_labelled") or accuracy
     said = text(verdict.summary if signal == verdict.signal else "", _VERDICTS[verdict.code][1])
     if not wide:
         gap = text(cells.cell(overconfidence).text.removesuffix(" pts"))
@@ -175,6 +179,7 @@ def _slices(result: AuditResult, signal: str | None) -> Iterator[RenderableType]
 def _differences(result: AuditResult) -> Iterator[RenderableType]:
     """The differences in AUROC between whole models or signals, where they are few."""
     found = [m for m in result.estimates if m.versus and m.metric == "auroc" and not m.slice]
+    found = [m for m in found if m.value is not None]
     if len(found) > _MAX_LINES:
         return
     rows = []

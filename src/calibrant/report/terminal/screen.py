@@ -14,6 +14,7 @@ from calibrant.results.wording import counted, printable
 ROOMY = 160
 """The width used where no terminal sets one."""
 
+_LEAST_NAME_WIDTH = 10
 _MAX_SOURCES = 4
 _MAX_ALIKE_FINDINGS = 3
 
@@ -34,13 +35,13 @@ def figure(measurement: Measurement | None, *, interval: bool = True) -> Text:
 def table(
     headers: Sequence[str], rows: Iterable[Sequence[Text]], *, numeric: Collection[int] = ()
 ) -> Table:
-    """Only the first column gives way when the screen is narrow, and it folds, never cuts."""
+    """On a narrow screen the widest columns give way first, and they fold, never cut."""
     grid = Table(box=None, pad_edge=False, header_style="bold")
     for position, header in enumerate(headers):
         grid.add_column(
             text(header),
             justify="right" if position in numeric else "left",
-            no_wrap=position > 0,
+            min_width=None if position else _LEAST_NAME_WIDTH,
             overflow="fold",
         )
     for row in rows:

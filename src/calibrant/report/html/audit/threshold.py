@@ -44,8 +44,8 @@ def threshold_blocks(view: AuditView) -> list[Block]:
             readouts=["Accept at or above", "Answers kept", "Error among kept", "Guarantee"],
             choices=[_choice(view, curve) for curve in in_menu],
             caption="Dots are what a threshold can reach, with 95% intervals. The line between "
-            "them is what breaking ties at random would give. Shares are of the answers that have "
-            "both a label and the signal.",
+            "them is what breaking ties at random would give. An answer with no signal is "
+            "never kept.",
             note=view.left_out(),
         ),
         *(_panels(view, signal, curves) for signal, curves in by_signal.items() if len(curves) > 1),
