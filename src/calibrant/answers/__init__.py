@@ -1,0 +1,1 @@
+"""Pure text functions: reading a reply, comparing answers, grading."""
