@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -20,3 +21,31 @@ def reference_data(unavailable):
     if not folder:
         unavailable("set CALIBRANT_REFERENCE_DATA to the folder of published data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _no_real_credentials(monkeypatch):
+    """A developer's own keys and addresses never take part in a test."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def server():
+    from fake_server import FakeServer
+
+    with FakeServer() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def llama(unavailable):
+    """Keyword arguments for `open_model` that reach a real llama.cpp server."""
+    from llama_server import serving
+
+    program = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")
+    if not program:
+        unavailable("install llama.cpp, or set LLAMA_SERVER to its llama-server")
+    with serving(program, "llama-test-key") as url:
+        yield {"base_url": url, "api_key": "llama-test-key"}

@@ -26,7 +26,13 @@ class Request:
     tools: Sequence[Json] = ()
 
     def to_json(self) -> Json:
-        return vars(self)
+        """Leaves out what is unset, so that a new optional field keeps stored replies valid."""
+        fields = {name: value for name, value in vars(self).items() if value}
+        if self.temperature is not None:
+            fields["temperature"] = float(self.temperature)
+        if self.seed is not None:
+            fields["seed"] = self.seed
+        return fields
 
 
 @dataclass(frozen=True, slots=True)

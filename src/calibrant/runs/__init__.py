@@ -1,0 +1,1 @@
+"""Driving models in bulk: a plan of requests in, a journal of replies out."""
