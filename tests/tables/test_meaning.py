@@ -74,18 +74,21 @@ def test_no_labels_or_no_signal_is_a_finding_and_neither_is_an_error(refusal):
 
 
 def test_which_signals_are_read_and_which_are_probabilities():
-    frame = answers(stated_confidence=[80], Agreement=[0.5], log_prob=[-1.0], p=[0.5])
+    frame = answers(stated_confidence=[80], Agreement=[0.5], log_odds=[-1.0], p=[0.5])
 
     def signals(**options):
         return read_answers(frame, **options).signals
 
-    stated = Signal("confidence", True)
+    stated = Signal("confidence", True, (0, 100))
     assert signals() == [stated, Signal("agreement", False)]
     assert signals(signals=["Stated Confidence", "confidence"]) == [stated]
-    assert signals(signals=["log prob"]) == [Signal("log prob", False)]
-    assert signals(signals=["p"], scale="0-1") == [Signal("p", True)]
+    assert signals(signals=["log odds"]) == [Signal("log odds", False)]
+    assert signals(signals=["p"], scale="0-1") == [Signal("p", True, (0, 1))]
     assert signals(signals=["confidence", "p"], scale="0-100") == [stated, Signal("p", False)]
-    assert signals(signals=["confidence", "p"], scale={"P": "0-1"}) == [stated, Signal("p", True)]
+    assert signals(signals=["confidence", "p"], scale={"P": "0-1"}) == [
+        stated,
+        Signal("p", True, (0, 1)),
+    ]
 
 
 def test_scales_are_exact_in_decimal():

@@ -16,19 +16,31 @@ _SAMPLE_COLUMNS = 100
 
 
 def no_labels(roles: Roles) -> Finding:
-    text = (
-        f"{roles.table.name} does not say which answers are right. "
-        "Add a column 'correct', or name yours with --map correct=COLUMN."
+    log = roles.table.log
+    fix = (log and log.label_advice) or (
+        "Add a column 'correct' or 'gold', or name yours with --map correct=COLUMN."
     )
+    text = f"Nothing in {roles.table.name} says which answers are right. {fix}"
     return Finding(model=None, code="no_labels", text=text + _candidates(roles, _holds_labels))
 
 
 def no_signal(roles: Roles) -> Finding:
-    text = (
-        f"{roles.table.name} has no confidence. Add a column 'confidence', name yours with "
-        "--map confidence=COLUMN, or use any other score with --signal COLUMN."
+    log = roles.table.log
+    fix = (log and log.signal_advice) or (
+        "Add a column 'confidence', name yours with --map confidence=COLUMN, or use any other "
+        "score with --signal COLUMN."
     )
+    text = f"There is no confidence in {roles.table.name}. {fix}"
     return Finding(model=None, code="no_signal", text=text + _candidates(roles, _holds_numbers))
+
+
+def graded_by_rule(roles: Roles, doubtful: int) -> Finding:
+    text = (
+        f"With no labels in {roles.table.name}, its answers were graded by rule against the gold "
+        f"answers, with doubts about {doubtful:,} of {roles.table.height:,}. "
+        "`calibrant grade` writes out each verdict and its rule."
+    )
+    return Finding(model=None, code="graded_by_rule", text=text)
 
 
 def nothing_to_read(roles: Roles) -> InputError:
@@ -52,6 +64,8 @@ def _candidates(roles: Roles, fits: Callable[[Column], bool]) -> str:
     table = roles.table
     sample = replace(table, fetch=lambda at: table.fetch(at).head(_SAMPLE_ROWS))
     taken = {at for role in ("item", "model", "confidence") for at in roles.candidates(role)}
+    if table.log:
+        taken |= {at for at, name in enumerate(table.header) if "." not in name}
     names = [
         name
         for at, name in enumerate(table.header[:_SAMPLE_COLUMNS])

@@ -25,6 +25,8 @@ class Signal:
 
     name: str
     is_probability: bool
+    scale: tuple[float, float] | None = None
+    """What 0 and 1 are in the user's own units, for a probability whose inputs all agree."""
 
     @property
     def column(self) -> str:
@@ -49,6 +51,8 @@ class Answers:
     | `item`               | any     | the user's id; only where the input identifies items     |
     | `item_code`          | UInt32  | only where some item occurs twice: 0, 1, … in the order  |
     |                      |         | of the ids as text, so row order and format do not count |
+    | `answer`, `question` | String  | null where blank; only where asked for and present       |
+    | `gold`               | List    | of String, the aliases; likewise                         |
     | `signal.column`      | Float64 | null where missing, never NaN; a probability is on 0–1   |
     | `slice_column(name)` | Enum    | never null (a blank is "(blank)"); categories sorted     |
     """

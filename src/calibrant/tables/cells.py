@@ -8,7 +8,7 @@ import polars as pl
 from calibrant.errors import InputError
 from calibrant.tables import limits
 from calibrant.tables.distinct import factorise
-from calibrant.tables.formats.values import to_column
+from calibrant.tables.formats.values import as_text
 from calibrant.tables.raw import RawTable, quote
 
 BLANK = "(blank)"
@@ -43,10 +43,8 @@ class Column:
     def __init__(self, table: RawTable, position: int) -> None:
         self.table = table
         self.name = table.header[position].strip()
-        self.cells = cells = table.fetch(position)
-        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
-            self.cells = to_column(cells.to_list())
-        elif cells.dtype.is_float():
+        self.cells = cells = as_text(table.fetch(position))
+        if cells.dtype.is_float():
             self.cells = cells.fill_nan(None)
         if self.cells.dtype == pl.String:
             self.reject(

@@ -2,8 +2,14 @@
 
 import polars as pl
 
+from calibrant.results.result import Finding
+from calibrant.results.wording import counted
 from calibrant.tables.cells import Column, without_missing
 from calibrant.tables.distinct import factorise
+from calibrant.tables.raw import quote
+
+# One question on this many of a model's rows, and on this share of them, looks like a template.
+_TEMPLATE_ROWS, _TEMPLATE_SHARE = 20, 0.05
 
 
 def read_ids(column: Column) -> pl.Series:
@@ -19,6 +25,46 @@ def read_ids(column: Column) -> pl.Series:
     return ids
 
 
+def told_apart(
+    ids: pl.Series, questions: pl.Series, named: str | None
+) -> tuple[pl.Series, list[Finding]]:
+    """Split each id that stands for several questions, unless its column is `named` as the item."""
+    rows = pl.DataFrame({"id": ids, "question": questions.cast(pl.String)})
+    pairs = rows.select("id", pl.col("question").hash()).filter(rows["question"].is_not_null())
+    pairs = pairs.drop_nulls().unique()
+    shared = pairs.filter(pairs["id"].is_duplicated())["id"].unique().sort()
+    if shared.is_empty():
+        return ids, []
+    if named:
+        text = (
+            f"Rows with the same {quote(named)} count as one item, though the question differs "
+            f"for {counted(len(shared), 'id')}, such as {quote(shared[0])}. If they are different "
+            "items, name a column that tells them apart with --map item=COLUMN."
+        )
+        return ids, [Finding(model=None, code="one_id_many_questions", text=text)]
+    both = pl.concat_str("id", "question", separator=": ", ignore_nulls=True)
+    item = pl.when(pl.col("id").is_in(shared.implode())).then(both)
+    return rows.select(item.otherwise(pl.col("id").cast(pl.String))).to_series(), []
+
+
+def few_questions(frame: pl.DataFrame, column: str) -> list[Finding]:
+    """Point out a question column that may be a template, where it is all that tells items apart."""
+    sizes = frame.drop_nulls("item").group_by("model", "item").len()
+    rows = pl.col("len")
+    common = sizes.filter(
+        rows >= _TEMPLATE_ROWS, rows >= _TEMPLATE_SHARE * rows.sum().over("model")
+    )
+    if common.is_empty():
+        return []
+    _, question, size = common.sort("len", "item").row(-1)
+    text = (
+        f"With no id column, rows with the same {quote(column)} count as one item, which makes "
+        f"{frame.height:,} rows {counted(sizes['item'].n_unique(), 'item')}: {size:,} of them ask "
+        f"{quote(question)}. If that is a template, name the real items with --map item=COLUMN."
+    )
+    return [Finding(model=None, code="few_questions", text=text)]
+
+
 def with_item_codes(frame: pl.DataFrame) -> pl.DataFrame:
     """Add `item_code` if some item occurs twice. Rows with no id come last, one item each."""
     ids = frame["item"]
@@ -29,7 +75,8 @@ def with_item_codes(frame: pl.DataFrame) -> pl.DataFrame:
     codes = (distinct.cast(pl.String).rank("ordinal") - 1).gather(codes)
     if ids.has_nulls():
         # Ordered by what they hold: rows that tie are alike in every way that counts.
-        rows = frame.with_row_index().filter(ids.is_null()).sort(frame.columns)["index"]
+        order = [name for name, dtype in frame.schema.items() if not dtype.is_nested()]
+        rows = frame.with_row_index().filter(ids.is_null()).sort(order)["index"]
         spare = pl.int_range(items, items + len(rows), dtype=pl.UInt32, eager=True)
         codes = codes.scatter(rows, spare)
     return frame.with_columns(item_code=codes)

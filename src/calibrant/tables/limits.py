@@ -8,6 +8,12 @@ MAX_COLUMNS = 10_000
 MAX_CELLS = 1_000_000_000
 MAX_CELL_BYTES = 10_000_000
 MAX_JSON_DEPTH = 100
+MAX_FILES = 100_000
+MAX_SAMPLES = 1_000
+"""Different answers to one item by one model: each is compared with all the others."""
+MAX_ARCHIVE_BYTES = 10_000_000_000
+"""What an Inspect log may unpack to. It is read one member at a time."""
+MAX_MEMBER_BYTES = 500_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
 """What an xlsx file may unpack to."""
 MAX_SHEET_CELLS = 50_000_000

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from calibrant.tables import limits
 from calibrant.tables.formats import read_bytes
 from calibrant.tables.formats.frames import PandasFrame, from_pandas, from_polars
 from calibrant.tables.raw import RawTable
-from calibrant.tables.roles import KNOWN_NAMES
+from calibrant.tables.wishes import Wishes
 
 Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
 Data: TypeAlias = Input | Sequence[Input]
@@ -31,8 +32,9 @@ class Loaded:
     """Of the bytes; a frame has none."""
 
 
-def load(data: Data, known: Collection[str] = KNOWN_NAMES) -> list[Loaded]:
+def load(data: Data, wishes: Wishes = Wishes()) -> list[Loaded]:
     """Every input's own rows and fields. `known` holds the `name_key`s that mark a header."""
+    known = wishes.known
     inputs = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     if not inputs:
         raise InputError("There is nothing to read. Give at least one file or frame.")
@@ -47,6 +49,21 @@ def load(data: Data, known: Collection[str] = KNOWN_NAMES) -> list[Loaded]:
         loaded.append(one)
         limits.check_shape("The input", sum(each.table.height for each in loaded), 1)
     return loaded
+
+
+def default_models(loaded: Sequence[Loaded]) -> list[str]:
+    """Each file's stem, with as much of its path as it takes to tell it from the others."""
+    choices = [
+        _model_names(Path(each.name)) if each.path else ["model", each.name] for each in loaded
+    ]
+    counts = Counter(name for names in choices for name in set(names))
+    return [next((name for name in names if counts[name] == 1), names[-1]) for names in choices]
+
+
+def _model_names(path: Path) -> list[str]:
+    folders = path.absolute().parent.parts[1:]
+    starts = range(len(folders), -1, -1)
+    return ["/".join((*folders[at:], last)) for last in (path.stem, path.name) for at in starts]
 
 
 def _load_frame(frame: object, name: str) -> Loaded:

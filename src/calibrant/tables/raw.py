@@ -2,12 +2,31 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from calibrant.errors import InputError
+from calibrant.results.result import Finding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Log:
+    """What a harness's file says beyond its rows."""
+
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The column that fills a role unless the user chooses another."""
+    scores: Mapping[str, float | None] = field(default_factory=dict)
+    """The columns of credit from 0 to 1, each with the mean that the harness recorded."""
+    signals: Sequence[str] = ()
+    """Columns that are signals without being asked for."""
+    signal_advice: str = ""
+    label_advice: str = ""
+    why_totals_differ: str = ""
+    requests_only: bool = False
+    attempt: tuple[str, str] | None = None
+    """Which run this is, and when it began: a retry repeats the rows of the attempt before."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +43,8 @@ class RawTable:
     """Where the user would find each row."""
     records: Callable[[], Iterable[Mapping[str, object]]] | None = None
     """The rows themselves, where columns cannot hold them: JSON's nesting and absent keys."""
+    log: Log | None = None
+    findings: Sequence[Finding] = ()
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.row_word} {self.row_numbers[row]}"
@@ -39,6 +60,38 @@ class RawTable:
                 f"{quote(name)}. Rename or remove one."
             )
         return matches[0] if matches else None
+
+    def take(self, rows: pl.Series) -> "RawTable":
+        return replace(
+            self,
+            height=len(rows),
+            fetch=lambda at: self.fetch(at).gather(rows),
+            row_numbers=pl.Series(self.row_numbers).gather(rows),
+            records=None,
+        )
+
+    def with_columns(self, columns: Mapping[str, pl.Series]) -> "RawTable":
+        """With these columns at the end, or in place of those that have their names."""
+        header, added = list(self.header), {}
+        for name, cells in columns.items():
+            if (at := self.find(name)) is None:
+                at = len(header)
+                header.append(name)
+            added[at] = cells
+
+        def records() -> Iterator[Mapping[str, object]]:
+            assert self.records
+            names = [header[at] for at in added]
+            values = zip(*(cells.to_list() for cells in added.values()), strict=True)
+            for row in self.records():
+                yield {**row, **dict(zip(names, next(values, ()), strict=True))}
+
+        return replace(
+            self,
+            header=header,
+            fetch=lambda at: added[at] if at in added else self.fetch(at),
+            records=self.records and records,
+        )
 
 
 Reader = Callable[[bytes, str, Collection[str]], RawTable]

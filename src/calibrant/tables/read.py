@@ -1,30 +1,25 @@
 """Any input to the table of answers."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import replace
 
 import polars as pl
 
 from calibrant.errors import InputError
 from calibrant.results.result import Finding, Source
-from calibrant.tables import advice
-from calibrant.tables.answers import Answers, slice_column
-from calibrant.tables.cells import BLANK, Column, constant
-from calibrant.tables.formats.values import stack
-from calibrant.tables.items import read_ids, with_item_codes
-from calibrant.tables.load import Data, Loaded, load
+from calibrant.tables import advice, items, samples
+from calibrant.tables.answers import Answers, Signal, slice_column
+from calibrant.tables.formats.values import as_text, stack
+from calibrant.tables.keys import join_keys
+from calibrant.tables.load import Data, Loaded, default_models, load
+from calibrant.tables.part import Part
 from calibrant.tables.raw import name_key
-from calibrant.tables.roles import KNOWN_NAMES, Roles, check_mapping, no_such_column
-from calibrant.tables.scales import read_probabilities, read_scores
-from calibrant.tables.signals import SignalRequest, choose_signals
-from calibrant.tables.status import all_answered, read_status, with_refusals
+from calibrant.tables.roles import SELF_CONSISTENCY, Roles, check_mapping, no_such_column
+from calibrant.tables.signals import CONFIDENCE, SignalRequest, choose_signals
+from calibrant.tables.wishes import Wishes
 
 __all__ = ["Data", "read_answers"]
-
-_NOT_A_LABEL = "is neither true nor false. Write true/false, yes/no or 1/0, or leave it blank."
 
 
 def read_answers(
@@ -34,178 +29,188 @@ def read_answers(
     by: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     scale: str | Mapping[str, str] | None = None,
+    texts: Sequence[str] = (),
+    grade: bool = True,
 ) -> Answers:
-    """Read files or frames as one table of answers, or raise `InputError`.
+    """Read files, folders or frames as one table of answers, or raise `InputError`.
 
     `signals` replaces the default signals, `by` names columns to slice by, and `columns` says
     which column fills a role. `scale`, such as "1-10", is that of the confidence (or else of
     every signal); as a mapping it declares each signal's own.
+
+    `texts` adds those of "answer", "gold" and "question" that the input has, and then neither a
+    label nor a signal is required. An input with gold answers and no labels is graded by rule,
+    unless `grade` is false.
     """
     signals, by = ([names] if isinstance(names, str) else names for names in (signals, by))
-    named = map(name_key, (*signals, *by, *(columns or {}).values()))
-    loaded = load(data, KNOWN_NAMES.union(named) - {""})
-    tables = [each.table for each in loaded]
-    for table in tables:
-        if not table.height:
-            raise InputError(f"{table.name} has no rows. Give a header and a row for each answer.")
+    loaded = load(data, Wishes.of(signals=signals, by=by, columns=columns))
+    for each in loaded:
+        if not each.table.height:
+            raise InputError(f"{each.name} has no rows. Give a header and a row for each answer.")
+    mapping = check_mapping(columns or {}, [each.table for each in loaded])
+    loaded, keys = join_keys(loaded, mapping, signals)
+    parts = [
+        Part(Roles(samples.spread(Roles(each.table, mapping)), mapping), model)
+        for each, model in zip(loaded, default_models(loaded), strict=True)
+    ]
+    slices = _slices(by, parts)
+    frame, noticed = _identities(parts)
+    requests = _requests(parts, frame, signals, scale, trust_items=not noticed)
+    for part in parts:
+        part.read_signals(requests)
+        part.read_outcomes(grade=grade)
+        part.read_slices(slices)
+        part.read_texts(texts)
 
-    mapping = check_mapping(columns or {}, tables)
-    inputs = [Roles(table, mapping) for table in tables]
-    requests = choose_signals(inputs, signals, scale)
-    slices = list({name_key(name): name.strip() for name in by}.values())
-    for name in slices:
-        if name_key(name) != "model" and all(roles.named(name) is None for roles in inputs):
-            raise no_such_column(name, "--by ", tables)
-
-    parts = [_Part(roles) for roles in inputs]
-    for part, model in zip(parts, _default_models(loaded), strict=True):
-        part.read(model, requests, slices)
-    frame = _combine(parts)
-    findings = [finding for part in parts for finding in part.findings]
-    for name, column in (
-        {name: slice_column(name) for name in slices} | {"model": "model"}
-    ).items():
+    frame = _combine(parts).with_columns(frame)
+    if "doubtful" in frame:
+        frame = frame.with_columns(pl.col("doubtful").fill_null(False))
+    if "item" in frame and SELF_CONSISTENCY in (request.name for request in requests):
+        frame = _with_self_consistency(frame, parts)
+    findings = [finding for part in parts for finding in part.findings] + noticed
+    if not texts:
+        findings += _gaps(parts, frame, requests)
+    for name, column in ({n: slice_column(n) for n in slices} | {"model": "model"}).items():
         findings += advice.similar_names(frame[column], name)
     return Answers(
-        frame=with_item_codes(frame) if "item" in frame.columns else frame,
-        signals=[request.signal for request in requests],
+        frame=items.with_item_codes(frame) if "item" in frame else frame,
+        signals=[_signal(request, parts) for request in requests],
         slices=slices,
-        sources=[part.source(each) for part, each in zip(parts, loaded, strict=True)],
+        sources=[*map(_source, loaded, parts), *map(_key_source, keys)],
         findings=findings,
     )
 
 
-@dataclass
-class _Part:
-    """One input's share of the table, and the record of how it was read."""
-
-    roles: Roles
-    values: dict[str, pl.Series] = field(default_factory=dict)
-    columns: dict[str, str] = field(default_factory=dict)
-    scales: dict[str, str] = field(default_factory=dict)
-    findings: list[Finding] = field(default_factory=list)
-
-    def read(self, model: str, requests: Sequence[SignalRequest], slices: Sequence[str]) -> None:
-        found = [request.find(self.roles) for request in requests]
-        if all(position is None for position in found):
-            if self.roles.find("correct") is None:
-                raise advice.nothing_to_read(self.roles)
-            self.findings.append(advice.no_signal(self.roles))
-        self.values["model"] = self._models(model)
-        self.values["correct"] = self._labels()
-        self.values["status"] = self._statuses()
-        for request, position in zip(requests, found, strict=True):
-            self.values[request.signal.column] = self._signal(request, position)
-        for name in slices:
-            self.values[slice_column(name)] = self._slice(name)
-        if column := self._role("item"):
-            self.values["item"] = read_ids(column)
-        elif column := self._role("question"):
-            self.values["item"] = column.text()
-            self.columns["item"] = self.columns.pop("question")
-
-    def source(self, loaded: Loaded) -> Source:
-        return Source(
-            name=loaded.name,
-            path=loaded.path,
-            sha256=loaded.sha256 or _checksum(pl.DataFrame(self.values)),
-            rows=loaded.table.height,
-            columns=self.columns,
-            scales=self.scales,
-        )
-
-    def _use(self, purpose: str, position: int) -> Column:
-        column = Column(self.roles.table, position)
-        self.columns[purpose] = column.name
-        return column
-
-    def _role(self, role: str) -> Column | None:
-        position = self.roles.find(role)
-        return None if position is None else self._use(role, position)
-
-    def _missing(self, dtype: type[pl.DataType]) -> pl.Series:
-        return pl.repeat(None, self.roles.table.height, dtype=dtype, eager=True)
-
-    def _models(self, default: str) -> pl.Series:
-        column = self._role("model")
-        return column.categories() if column else constant(default, self.roles.table.height)
-
-    def _labels(self) -> pl.Series:
-        column = self._role("correct")
-        if column is None:
-            self.findings.append(advice.no_labels(self.roles))
-            return self._missing(pl.Boolean)
-        labels, other = column.labels()
-        column.reject(other, _NOT_A_LABEL)
-        return labels
-
-    def _statuses(self) -> pl.Series:
-        column = self._role("status")
-        status = read_status(column) if column else None
-        if status is None:
-            self.columns.pop("status", None)
-            status = all_answered(self.roles.table.height)
-        if column := self._role("refusal"):
-            refused, other = column.labels()
-            if self.roles.is_mapped("refusal"):
-                column.reject(other, _NOT_A_LABEL)
-            if not other.any():
-                return with_refusals(status, refused)
-            del self.columns["refusal"]
-        return status
-
-    def _signal(self, request: SignalRequest, position: int | None) -> pl.Series:
-        if position is None:
-            return self._missing(pl.Float64)
-        column = self._use(request.name, position)
-        if not request.signal.is_probability:
-            return read_scores(column)
-        values, scale, findings = read_probabilities(column, request.scale, self.values["model"])
-        self.scales[request.name] = str(scale)
-        self.findings += findings
-        return values
-
-    def _slice(self, name: str) -> pl.Series:
-        if name_key(name) == "model":
-            return self.values["model"]
-        position = self.roles.named(name)
-        if position is None:
-            return constant(BLANK, self.roles.table.height)
-        return Column(self.roles.table, position).categories()
+def _slices(by: Sequence[str], parts: Sequence[Part]) -> list[str]:
+    slices = list({name_key(name): name.strip() for name in by}.values())
+    for name in slices:
+        if name_key(name) != "model" and all(part.roles.named(name) is None for part in parts):
+            raise no_such_column(name, "--by ", [part.roles.table for part in parts])
+    return slices
 
 
-def _default_models(loaded: Sequence[Loaded]) -> list[str]:
-    """Each file's stem, with as much of its path as it takes to tell it from the others."""
-    choices = [_model_names(Path(each.name)) if each.path else ["model"] for each in loaded]
-    counts = Counter(name for names in choices for name in set(names))
-    return [next((name for name in names if counts[name] == 1), names[-1]) for names in choices]
+def _identities(parts: Sequence[Part]) -> tuple[pl.DataFrame, list[Finding]]:
+    """Each row's model and item, and any doubt about which rows are one item."""
+    for part in parts:
+        part.read_items()
+    frame = _combine(parts)
+    if "item" not in frame:
+        return frame, []
+    if not any(part.roles.candidates("item") for part in parts):
+        return frame, items.few_questions(frame, parts[0].columns.get("item", "question"))
+    if not any(len(part.roles.candidates("question")) == 1 for part in parts):
+        return frame, []
+    questions = [
+        p.texts.question if len(p.roles.candidates("question")) == 1 else None for p in parts
+    ]
+    named = next((part.columns["item"] for part in parts if part.has_named_items), None)
+    ids, findings = items.told_apart(frame["item"], _stacked(questions, parts), named)
+    return frame.with_columns(item=ids), findings
 
 
-def _model_names(path: Path) -> list[str]:
-    folders = path.absolute().parent.parts[1:]
-    starts = range(len(folders), -1, -1)
-    return ["/".join((*folders[at:], last)) for last in (path.stem, path.name) for at in starts]
+def _requests(
+    parts: Sequence[Part],
+    frame: pl.DataFrame,
+    signals: Sequence[str],
+    scale: str | Mapping[str, str] | None,
+    *,
+    trust_items: bool,
+) -> list[SignalRequest]:
+    """The signals to read, among them those that are made from the rows' words."""
+    asked = set(map(name_key, signals))
+    made = []
+    if (not asked or CONFIDENCE in asked) and any(part.states_confidence() for part in parts):
+        made.append(CONFIDENCE)
+    if "item" in frame and any(part.texts.has_answers for part in parts):
+        by_design = not asked and trust_items and samples.mostly_repeated(frame)
+        if by_design or name_key(SELF_CONSISTENCY) in asked:
+            made.append(SELF_CONSISTENCY)
+    return choose_signals([part.roles for part in parts], signals, scale, made)
 
 
-def _combine(parts: Sequence[_Part]) -> pl.DataFrame:
+def _with_self_consistency(frame: pl.DataFrame, parts: Sequence[Part]) -> pl.DataFrame:
+    """Work it out for the inputs that have no such column of their own."""
+    answers = [
+        part.texts.answer
+        if part.texts.has_answers and SELF_CONSISTENCY not in part.columns
+        else None
+        for part in parts
+    ]
+    if all(each is None for each in answers):
+        return frame
+    shares = samples.among_rows(frame, _stacked(answers, parts).cast(pl.String))
+    return frame.with_columns(pl.col(Signal(SELF_CONSISTENCY, False).column).fill_null(shares))
+
+
+def _gaps(
+    parts: Sequence[Part], frame: pl.DataFrame, requests: Sequence[SignalRequest]
+) -> list[Finding]:
+    """Say which inputs lack labels or a signal. A table that lacks both is not a table of answers."""
+    findings, start = [], 0
+    for part in parts:
+        rows, start = frame.slice(start, part.height), start + part.height
+        scored = any(r.name in part.columns or rows[r.signal.column].count() for r in requests)
+        if not (scored or part.has_labels or part.roles.table.log):
+            raise advice.nothing_to_read(part.roles)
+        if not scored:
+            findings.append(advice.no_signal(part.roles))
+        if not part.has_labels:
+            findings.append(advice.no_labels(part.roles))
+    return findings
+
+
+def _signal(request: SignalRequest, parts: Sequence[Part]) -> Signal:
+    scales = {part.scales[request.name] for part in parts if request.name in part.scales}
+    if len(scales) != 1:
+        return request.signal
+    low, high = scales.pop()
+    return replace(request.signal, scale=(low, high))
+
+
+def _source(loaded: Loaded, part: Part) -> Source:
+    return Source(
+        name=loaded.name,
+        path=loaded.path,
+        sha256=loaded.sha256 or _checksum(pl.DataFrame(part.values)),
+        rows=part.height,
+        columns=part.columns,
+        scales={name: str(scale) for name, scale in part.scales.items()},
+    )
+
+
+def _key_source(key: Loaded) -> Source:
+    table = key.table
+    cells = {str(at): table.fetch(at) for at in range(len(table.header))}
+    sha256 = key.sha256 or _checksum(pl.DataFrame(cells))
+    return Source(
+        name=key.name, path=key.path, sha256=sha256, rows=table.height, columns={}, scales={}
+    )
+
+
+def _combine(parts: Sequence[Part]) -> pl.DataFrame:
     if len(parts) == 1:
         return pl.DataFrame(parts[0].values)
-    combined = {}
-    for name in dict.fromkeys(name for part in parts for name in part.values):
-        pieces = [
-            part.values.get(name, pl.repeat(None, part.roles.table.height, eager=True))
-            for part in parts
-        ]
-        enums = {piece.dtype for piece in pieces if isinstance(piece.dtype, pl.Enum)}
-        if len(enums) > 1:
-            union = pl.Enum(pl.concat([enum.categories for enum in enums]).unique().sort())
-            pieces = [piece.cast(union) for piece in pieces]
-        combined[name] = stack(pieces)
-    return pl.DataFrame(combined)
+    names = dict.fromkeys(name for part in parts for name in part.values)
+    return pl.DataFrame(
+        {name: _stacked([part.values.get(name) for part in parts], parts) for name in names}
+    )
+
+
+def _stacked(columns: Sequence[pl.Series | None], parts: Sequence[Part]) -> pl.Series:
+    pieces = [
+        pl.repeat(None, part.height, eager=True) if cells is None else cells
+        for cells, part in zip(columns, parts, strict=True)
+    ]
+    enums = {piece.dtype for piece in pieces if isinstance(piece.dtype, pl.Enum)}
+    if len(enums) > 1:
+        union = pl.Enum(pl.concat([enum.categories for enum in enums]).unique().sort())
+        pieces = [piece.cast(union) for piece in pieces]
+    return stack(pieces)
 
 
 def _checksum(frame: pl.DataFrame) -> str:
     digest = hashlib.sha256()
     for rows in frame.iter_slices(500_000):
-        digest.update(rows.write_csv(include_header=False).encode())
+        flat = pl.DataFrame([as_text(cells) for cells in rows])
+        digest.update(flat.write_csv(include_header=False).encode())
     return digest.hexdigest()

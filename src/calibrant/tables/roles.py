@@ -7,7 +7,7 @@ from calibrant.errors import InputError
 from calibrant.tables.raw import RawTable, name_key, quote, quote_all
 
 SPELLINGS: Mapping[str, tuple[str, ...]] = {
-    "item": ("item_id", "question_id", "qid", "example_id", "problem_id"),
+    "item": ("item_id", "question_id", "qid", "example_id", "problem_id", "custom_id"),
     "model": ("llm", "actor", "model_name", "model_id"),
     "confidence": ("stated_confidence", "parsed_confidence", "confidence_score", "conf"),
     "correct": ("is_correct", "correctness", "was_correct", "is_right"),
@@ -15,19 +15,28 @@ SPELLINGS: Mapping[str, tuple[str, ...]] = {
     "gold": ("correct_answer", "aliases", "target", "gold_answer", "ground_truth"),
     "question": ("problem", "question_text"),
     "reply": ("raw_response", "completion", "response"),
+    "samples": ("sampled_responses", "sampled_answers", "sampled_replies"),
     "status": (),
     "refusal": ("refused", "is_refusal", "is_refused", "abstained", "abstain"),
 }
 """Each role's other spellings."""
 
-LAST_RESORTS: Mapping[str, str] = {"item": "id"}
+LAST_RESORTS: Mapping[str, tuple[str, ...]] = {
+    "item": ("id",),
+    "confidence": ("confidences", "parsed_confidences"),
+    "answer": ("parsed_answers",),
+    "reply": ("replies", "raw_responses", "responses", "completions"),
+}
 
-PRODUCT_SIGNALS = ("agreement",)
+SELF_CONSISTENCY = "self_consistency"
+PROBABILITIES = ("choice_probability", "p_true")
+PRODUCT_SIGNALS = ("agreement", SELF_CONSISTENCY, "logprob", *PROBABILITIES)
 """Columns that Calibrant itself writes, which are signals without being asked for."""
+DEFAULT_SIGNALS = ("confidence", *PRODUCT_SIGNALS)
 
 KNOWN_NAMES = frozenset(
     name_key(name)
-    for names in (SPELLINGS, *SPELLINGS.values(), LAST_RESORTS.values(), PRODUCT_SIGNALS)
+    for names in (SPELLINGS, *SPELLINGS.values(), *LAST_RESORTS.values(), PRODUCT_SIGNALS)
     for name in names
 )
 
@@ -68,20 +77,30 @@ class Roles:
 
     def __init__(self, table: RawTable, mapping: Mapping[str, str]) -> None:
         self.table = table
+        self.mapping = mapping
+        self._keys = [name_key(column) for column in table.header]
         self._mapped = {
             role: at for role, column in mapping.items() if (at := table.find(column)) is not None
         }
+        for role, column in (table.log.roles if table.log else {}).items():
+            if (at := table.find(column)) is not None and at not in self._mapped.values():
+                self._mapped.setdefault(role, at)
 
     def is_mapped(self, role: str) -> bool:
         return role in self._mapped
 
+    def is_last_resort(self, role: str) -> bool:
+        resorts = set(map(name_key, LAST_RESORTS[role]))
+        return role not in self._mapped and any(
+            self._keys[at] in resorts for at in self.candidates(role)
+        )
+
     def candidates(self, role: str) -> list[int]:
         if role in self._mapped:
             return [self._mapped[role]]
-        keys = [name_key(column) for column in self.table.header]
-        for names in ([role], SPELLINGS[role], [LAST_RESORTS.get(role, role)]):
+        for names in ([role], SPELLINGS[role], LAST_RESORTS.get(role, ())):
             wanted = set(map(name_key, names))
-            found = [at for at, key in enumerate(keys) if key in wanted]
+            found = [at for at, key in enumerate(self._keys) if key in wanted]
             if found := [at for at in found if at not in self._mapped.values()]:
                 return found
         return []
@@ -99,6 +118,8 @@ class Roles:
         return found[0] if found else None
 
     def leaks_label(self, position: int) -> bool:
+        if self.table.log and self.table.header[position] in self.table.log.scores:
+            return True
         return any(
             position in self.candidates(role) or spells(self.table.header[position], role)
             for role in ("correct", "gold")

@@ -111,7 +111,7 @@ def _check_one_scale(
         if inferred and (fractions or top <= 10):
             doubt = f"{fractions:,} between 0 and 1" if fractions else "none above 10"
             text = (
-                f"{column.table.name}: {quote(column.name)} is read as 0-100, but among the "
+                f"In {column.table.name}, {quote(column.name)} is read as 0-100, but among the "
                 f"values of {quote(model)} there are {doubt}. Check that they are percentages."
             )
             findings.append(Finding(model=model, code="doubtful_scale", text=text))

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from calibrant.errors import InputError
 from calibrant.tables.answers import Signal
 from calibrant.tables.raw import name_key, quote, quote_all
-from calibrant.tables.roles import PRODUCT_SIGNALS, Roles, no_such_column, spells
+from calibrant.tables.roles import (
+    DEFAULT_SIGNALS,
+    PROBABILITIES,
+    PRODUCT_SIGNALS,
+    Roles,
+    no_such_column,
+    spells,
+)
 from calibrant.tables.scales import Scale, parse_scale
 
 CONFIDENCE = "confidence"
@@ -16,11 +23,13 @@ CONFIDENCE = "confidence"
 class SignalRequest:
     name: str
     scale: Scale | None
-    """As declared. Only the confidence role has one inferred."""
+    """As declared. Only what is known to be a probability has one inferred."""
 
     @property
     def signal(self) -> Signal:
-        return Signal(self.name, self.name == CONFIDENCE or self.scale is not None)
+        return Signal(
+            self.name, self.name in (CONFIDENCE, *PROBABILITIES) or self.scale is not None
+        )
 
     def find(self, roles: Roles) -> int | None:
         position = roles.named(self.name)
@@ -34,18 +43,27 @@ class SignalRequest:
 
 
 def choose_signals(
-    inputs: Sequence[Roles], asked: Sequence[str], scale: str | Mapping[str, str] | None
+    inputs: Sequence[Roles],
+    asked: Sequence[str],
+    scale: str | Mapping[str, str] | None,
+    made: Sequence[str],
 ) -> list[SignalRequest]:
+    """`made` names the signals that no column holds, but that can be worked out."""
     if asked:
-        names = list({name_key(n): n for n in (_resolve(name, inputs) for name in asked)}.values())
+        names = [_resolve(name, inputs, made) for name in asked]
     else:
-        defaults = (CONFIDENCE, *PRODUCT_SIGNALS)
-        names = [n for n in defaults if any(roles.named(n) is not None for roles in inputs)]
+        names = [
+            name
+            for name in DEFAULT_SIGNALS
+            if name in made or any(roles.named(name) is not None for roles in inputs)
+        ]
+        names += [name for each in inputs if each.table.log for name in each.table.log.signals]
+    names = list({name_key(name): name for name in names}.values())
 
     scales: dict[str, Scale] = {}
     if isinstance(scale, Mapping):
         for name, text in scale.items():
-            key = name_key(_resolve(name, inputs, option="--scale "))
+            key = name_key(_resolve(name, inputs, made, option="--scale "))
             if key not in map(name_key, names):
                 raise InputError(
                     f"--scale {name}={text}: {quote(name)} is not among the signals "
@@ -58,14 +76,18 @@ def choose_signals(
     return [SignalRequest(name, scales.get(name_key(name))) for name in names]
 
 
-def _resolve(name: str, inputs: Sequence[Roles], option: str = "--signal ") -> str:
+def _resolve(
+    name: str, inputs: Sequence[Roles], made: Sequence[str], option: str = "--signal "
+) -> str:
     """The signal's name: "confidence" for any spelling of that role, otherwise as it was asked."""
     key = name_key(name)
+    if own := next((each for each in made if name_key(each) == key), None):
+        return own
     found = [(roles, at) for roles in inputs if (at := roles.table.find(name)) is not None]
     if found and key != CONFIDENCE:
         if all(roles.candidates(CONFIDENCE) == [at] for roles, at in found):
             return CONFIDENCE
-        return next((made for made in PRODUCT_SIGNALS if name_key(made) == key), name.strip())
+        return next((own for own in PRODUCT_SIGNALS if name_key(own) == key), name.strip())
     if spells(name, CONFIDENCE) and any(roles.candidates(CONFIDENCE) for roles in inputs):
         return CONFIDENCE
     raise no_such_column(name, option, [roles.table for roles in inputs])

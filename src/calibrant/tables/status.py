@@ -41,7 +41,8 @@ def read_status(column: Column) -> pl.Series | None:
     return pl.Series(statuses, dtype=STATUS).gather(values.to_physical())
 
 
-def with_refusals(status: pl.Series, refused: pl.Series) -> pl.Series:
-    changed = refused.fill_null(False) & (status == Status.ANSWERED.value)
-    refusal = pl.lit(Status.REFUSAL.value, dtype=STATUS)
-    return pl.select(pl.when(changed).then(refusal).otherwise(status)).to_series()
+def with_status(status: pl.Series, rows: pl.Series, new: Status) -> pl.Series:
+    """Give `rows` a new status, unless something is already known to have happened to them."""
+    changed = rows.fill_null(False) & (status == Status.ANSWERED.value)
+    value = pl.lit(new.value, dtype=STATUS)
+    return pl.select(pl.when(changed).then(value).otherwise(status)).to_series()

@@ -49,4 +49,5 @@ def _from_series(series: Any) -> pl.Series:
         return pl.Series(series.to_numpy(np.float32 if single else np.float64, na_value=np.nan))
     if kind in "biu" and not series.hasnans:
         return pl.Series(series.to_numpy())
-    return to_column(np.where(series.isna(), np.array(None), series.astype(object)).tolist())
+    cells = np.where(series.isna(), np.array(None), series.astype(object)).tolist()
+    return to_column([cell.tolist() if type(cell) is np.ndarray else cell for cell in cells])

@@ -1,8 +1,10 @@
 """Python values to a column."""
 
+import ast
 import json
 from collections.abc import Sequence
 from types import NoneType
+from typing import Any
 
 import polars as pl
 
@@ -18,7 +20,12 @@ _TYPES: dict[frozenset[type], type[pl.DataType]] = {
 
 def to_column(values: Sequence[object]) -> pl.Series:
     """Typed where the values agree. Otherwise text, as a CSV file would have held them."""
-    dtype = _TYPES.get(frozenset(map(type, values)) - {NoneType})
+    types = frozenset(map(type, values)) - {NoneType}
+    dtype: type[pl.DataType] | pl.DataType | None = _TYPES.get(types)
+    if types == {list}:
+        inner = {type(each) for cell in values if isinstance(cell, list) for each in cell}
+        if inner_dtype := _TYPES.get(frozenset(inner) - {NoneType}):
+            dtype = pl.List(inner_dtype)
     if dtype is not None:
         try:
             return pl.Series(values, dtype=dtype)
@@ -32,8 +39,32 @@ def stack(parts: Sequence[pl.Series]) -> pl.Series:
     dtypes = {part.dtype for part in parts if part.dtype != pl.Null}
     if dtypes == {pl.Int64(), pl.Float64()}:
         dtypes = {pl.Float64()}
-    dtype = dtypes.pop() if len(dtypes) == 1 else pl.String
-    return pl.concat([part.cast(dtype) for part in parts])
+    if len(dtypes) == 1:
+        return pl.concat([part.cast(*dtypes) for part in parts])
+    if dtypes and all(isinstance(dtype, pl.List) for dtype in dtypes):
+        return to_column([cell for part in parts for cell in part.to_list()])
+    return pl.concat([as_text(part).cast(pl.String) for part in parts])
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """A column of lists or other objects as a CSV file would hold it; any other as it is."""
+    if not (cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration)):
+        return cells
+    values = [_text(cell) if isinstance(cell, list) else cell for cell in cells.to_list()]
+    return to_column(values).alias(cells.name)
+
+
+def written_list(text: str) -> list[Any] | None:
+    """The list that a cell spells in JSON or, as pandas saves one, in Python."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            value = parse(text)
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            continue
+        return value if isinstance(value, list) else None
+    return None
 
 
 def _text(value: object) -> str:

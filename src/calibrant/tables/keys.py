@@ -1,0 +1,189 @@
+"""Answer keys: inputs that hold no answers, and lend their columns to those that do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from calibrant.errors import InputError
+from calibrant.results.result import Finding
+from calibrant.results.wording import counted
+from calibrant.tables.cells import Column
+from calibrant.tables.items import read_ids
+from calibrant.tables.load import Loaded
+from calibrant.tables.raw import RawTable, quote
+from calibrant.tables.roles import DEFAULT_SIGNALS, SPELLINGS, Roles
+
+_LABELS = ("correct", "gold")
+
+
+def join_keys(
+    loaded: Sequence[Loaded], mapping: Mapping[str, str], signals: Sequence[str] = ()
+) -> tuple[list[Loaded], list[Loaded]]:
+    """The inputs that hold answers, each with what the keys say of its rows; and the keys."""
+    inputs = [Roles(each.table, mapping) for each in loaded]
+    unlabelled = [roles for roles in inputs if not _has(roles, *_LABELS)]
+    takers = [roles for roles in unlabelled if _has(roles, "answer", "reply", *DEFAULT_SIGNALS)]
+    takers += [roles for roles in unlabelled if _has(roles, *signals) or _is_run(roles)]
+    keys = {at: key for at, roles in enumerate(inputs) if (key := _as_key(roles, takers, signals))}
+    if len(keys) == len(inputs):
+        raise InputError(
+            f"{loaded[0].name} holds requests, and no replies. Give the batch's results too."
+        )
+    joined = []
+    for at, each in enumerate(loaded):
+        if at not in keys:
+            roles = inputs[at]
+            if keys and (roles in takers or _is_run(roles)):
+                each = replace(each, table=_joined(roles, list(keys.values())))
+            joined.append(each)
+    _check_labels_have_one_owner(list(keys.values()), [r for r in inputs if r in takers], inputs)
+    return joined, [loaded[at] for at in keys]
+
+
+def _has(roles: Roles, *names: str) -> bool:
+    return any(
+        roles.candidates(name) if name in SPELLINGS else roles.table.find(name) is not None
+        for name in names
+    )
+
+
+def _is_run(roles: Roles) -> bool:
+    return roles.table.log is not None and not roles.table.log.requests_only
+
+
+def _as_key(roles: Roles, takers: Sequence[Roles], signals: Sequence[str]) -> Roles | None:
+    if roles.table.log:
+        return None if _is_run(roles) else roles
+    others = [taker for taker in takers if taker is not roles]
+    if not others or _has(roles, "reply", *DEFAULT_SIGNALS, *signals):
+        return None
+    if not _has(roles, "item", "question", "prompt"):
+        return None
+    if _has(roles, *_LABELS):
+        return None if _has(roles, "answer") and _has(roles, "gold") else roles
+    # Beside a harness's replies, a data set's own `answer` column is the gold answer.
+    answer = roles.table.find("answer")
+    if answer is not None and not _has(roles, "model") and any(map(_is_run, others)):
+        return Roles(roles.table, {**roles.mapping, "gold": roles.table.header[answer]})
+    return None
+
+
+def _check_labels_have_one_owner(
+    keys: Sequence[Roles], takers: Sequence[Roles], inputs: Sequence[Roles]
+) -> None:
+    """A gold answer serves every model, but a label judges one answer."""
+    for key in keys:
+        if not _has(key, "correct") or _has(key, "model"):
+            continue
+        judged = [
+            (model, item)
+            for taker in takers
+            if (rows := _matches(taker, key)) is not None
+            for model, item in enumerate(rows.drop_nulls())
+        ]
+        if len({item for _, item in judged}) < len(judged):
+            raise InputError(
+                f"{key.table.name} gives one label to several answers. Add a 'model' column to "
+                "it, or give the gold answers in a column 'gold' in place of the labels."
+            )
+
+
+def _joined(roles: Roles, keys: Sequence[Roles]) -> RawTable:
+    table = roles.table
+    lent: dict[str, pl.Series] = {}
+    used = []
+    found = pl.repeat(False, table.height, eager=True)
+    for key in keys:
+        rows = _matches(roles, key)
+        if rows is None or not rows.count():
+            continue
+        if _has(key, *_LABELS):
+            used.append(key.table.name)
+            found |= rows.is_not_null()
+        for name, at in _lent_columns(roles, key).items():
+            cells = Column(key.table, at).cells.gather(rows)
+            if name in lent:
+                cells = _merged(lent[name], cells, name, roles, key)
+            lent[name] = cells
+    findings = list(table.findings)
+    labelling = [key.table.name for key in keys if _has(key, *_LABELS)]
+    if labelling and not used and not _has(roles, *_LABELS):
+        text = (
+            f"No id or question in {table.name} is also in {' or '.join(labelling)}, so nothing "
+            "is joined. Give them the same ids, and name the column with --map item=COLUMN."
+        )
+        findings.append(Finding(model=None, code="key_unmatched", text=text))
+    elif used:
+        text = (
+            f"Joined {' and '.join(used)} to {int(found.sum()):,} of "
+            f"{counted(table.height, 'row')} of {table.name}."
+        )
+        findings.append(Finding(model=None, code="key_joined", text=text))
+    return replace(table, findings=findings).with_columns(lent)
+
+
+def _merged(first: pl.Series, second: pl.Series, name: str, roles: Roles, key: Roles) -> pl.Series:
+    if first.dtype != second.dtype:
+        first, second = first.cast(pl.String), second.cast(pl.String)
+    if name in _LABELS and (differs := (first != second).fill_null(False)).any():
+        raise InputError(
+            f"{key.table.name} and another input give different values of {quote(name)} for "
+            f"{roles.table.place(differs.arg_true()[0])}. Give only the one that belongs to it."
+        )
+    return first.fill_null(second)
+
+
+def _lent_columns(roles: Roles, key: Roles) -> dict[str, int]:
+    """The key's columns that the answers lack. Labels and gold answers go by their roles' names."""
+    lent = {
+        role: at
+        for role in (*_LABELS, "question")
+        if not _has(roles, role) and (at := key.find(role)) is not None
+    }
+    taken = {at for role in SPELLINGS for at in key.candidates(role)}
+    return lent | {
+        name: at
+        for at, name in enumerate(key.table.header)
+        if name and at not in taken and roles.table.find(name) is None
+    }
+
+
+def _matches(roles: Roles, key: Roles) -> pl.Series | None:
+    """For each row, the key's row with its id (or else its question), and its model if both say."""
+    for role in ("item", "question"):
+        ours, theirs = _join_column(roles, role), _join_column(key, role)
+        if ours is not None and theirs is not None:
+            break
+    else:
+        return None
+    left, right = pl.DataFrame({"on": ours}), pl.DataFrame({"on": theirs})
+    for name in ("model", "task", "epoch"):
+        ours, theirs = _join_column(roles, name), _join_column(key, name)
+        if ours is not None and theirs is not None and _has(key, *_LABELS):
+            left, right = (
+                left.with_columns(ours.alias(name)),
+                right.with_columns(theirs.alias(name)),
+            )
+    on = left.columns
+    said = {
+        role: Column(key.table, at).text() for role in _LABELS if (at := key.find(role)) is not None
+    }
+    right = right.with_columns(**said).with_row_index().drop_nulls(on)
+    right = right.unique([*on, *said], keep="first", maintain_order=True)
+    if not (first := right.select(pl.struct(on).is_first_distinct()).to_series()).all():
+        row = right.filter(~first).row(0, named=True)
+        raise InputError(
+            f"{key.table.place(row['index'])} gives {quote(row['on'])} a second, different answer. "
+            "Give each id one row, with aliases in a list or separated by ' | '."
+        )
+    return left.join(right, on=on, how="left", maintain_order="left")["index"]
+
+
+def _join_column(roles: Roles, name: str) -> pl.Series | None:
+    position = roles.named(name)
+    if position is None and name == "question":
+        position = roles.table.find("prompt")
+    if position is None:
+        return None
+    return read_ids(Column(roles.table, position)).cast(pl.String)

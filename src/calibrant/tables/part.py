@@ -1,0 +1,189 @@
+"""One input's share of the table of answers."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from calibrant.results.result import Finding
+from calibrant.tables import advice, scorers
+from calibrant.tables.answers import Status, slice_column
+from calibrant.tables.cells import BLANK, Column, constant
+from calibrant.tables.items import read_ids
+from calibrant.tables.raw import name_key
+from calibrant.tables.roles import Roles
+from calibrant.tables.scales import UNIT, Scale, read_probabilities, read_scores
+from calibrant.tables.signals import CONFIDENCE, SignalRequest
+from calibrant.tables.status import all_answered, read_status, with_status
+from calibrant.tables.texts import Texts
+
+_NOT_A_LABEL = "is neither true nor false. Write true/false, yes/no or 1/0, or leave it blank."
+
+
+class Part:
+    """The columns that one input gives, and the record of how they were read."""
+
+    def __init__(self, roles: Roles, model: str) -> None:
+        self.roles = roles
+        self.texts = Texts(roles)
+        self.columns: dict[str, str] = {}
+        self.scales: dict[str, Scale] = {}
+        self.findings: list[Finding] = list(roles.table.findings)
+        column = self._role("model")
+        self.values = {"model": column.categories() if column else constant(model, self.height)}
+
+    @property
+    def height(self) -> int:
+        return self.roles.table.height
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.roles.candidates("correct")) or self.texts.can_be_graded
+
+    @property
+    def has_named_items(self) -> bool:
+        """Whether the user vouches for the ids, where `id` may restart for each subject."""
+        return "item" in self.columns and not self.roles.is_last_resort("item")
+
+    def states_confidence(self) -> bool:
+        """Whether the replies hold a confidence that no column does."""
+        return not self.roles.candidates(CONFIDENCE) and self.texts.confidence.count() > 0
+
+    def read_items(self) -> None:
+        if column := self._role("item"):
+            self.values["item"] = read_ids(column)
+            if self.roles.table.log and (at := self.roles.table.find("task")) is not None:
+                tasks = Column(self.roles.table, at).text()
+                self.values["item"] = tasks + "/" + self.values["item"].cast(pl.String)
+        elif column := self._role("question"):
+            self.values["item"] = column.text()
+            self.columns["item"] = self.columns.pop("question")
+
+    def read_signals(self, requests: Sequence[SignalRequest]) -> None:
+        for request in requests:
+            self.values[request.signal.column] = self._signal(request)
+
+    def read_outcomes(self, *, grade: bool) -> None:
+        """Labels and statuses. Comes after the signals, which show what a failed row is worth."""
+        status = self._statuses()
+        failed = status == Status.PROVIDER_ERROR.value
+        if column := self._role("correct"):
+            labels = self._given_labels(column)
+        elif grade and self.texts.can_be_graded:
+            cut_short = status == Status.TRUNCATED.value
+            if cut_short.any():
+                cut_short &= self.texts.confidence.is_null()
+            labels = self._graded_labels(failed | cut_short)
+        else:
+            labels = self._missing(pl.Boolean)
+        if failed.any():
+            for name in self.columns.keys() - {"correct"}:
+                if (signal := self.values.get(f"signal:{name}")) is not None:
+                    failed &= signal.is_null()
+            labels = labels.set(failed, None)
+        outcomes = {"model": self.values["model"], "correct": labels, "status": status}
+        self.values = outcomes | self.values
+
+    def read_slices(self, names: Sequence[str]) -> None:
+        for name in names:
+            if name_key(name) == "model":
+                groups = self.values["model"]
+            elif (position := self.roles.named(name)) is None:
+                groups = constant(BLANK, self.height)
+            else:
+                groups = Column(self.roles.table, position).categories()
+            self.values[slice_column(name)] = groups
+
+    def read_texts(self, names: Sequence[str]) -> None:
+        for name in names:
+            if (text := self.texts.named(name)) is not None:
+                self.values[name] = text
+                self._note(name)
+
+    def _role(self, role: str) -> Column | None:
+        position = self.roles.find(role)
+        return None if position is None else self._use(role, position)
+
+    def _use(self, purpose: str, position: int) -> Column:
+        column = Column(self.roles.table, position)
+        self.columns[purpose] = column.name
+        return column
+
+    def _note(self, role: str) -> None:
+        """Record where a role came from: its own column, or else the reply."""
+        position = (self.roles.candidates(role) or self.roles.candidates("reply"))[0]
+        self.columns[role] = self.roles.table.header[position].strip()
+
+    def _missing(self, dtype: type[pl.DataType]) -> pl.Series:
+        return pl.repeat(None, self.height, dtype=dtype, eager=True)
+
+    def _given_labels(self, column: Column) -> pl.Series:
+        if log := self.roles.table.log:
+            self.findings += scorers.findings(column, log)
+            if column.name in log.scores:
+                return scorers.full_marks(column)
+        labels, other = column.labels()
+        column.reject(other, _NOT_A_LABEL)
+        if (at := self.roles.table.find("grade_certainty")) is not None and (
+            name_key(column.name) == "correct"
+        ):
+            certainty = self._use("doubtful", at).text().str.to_lowercase()
+            self.values["doubtful"] = (certainty == "doubtful").fill_null(False)
+        return labels
+
+    def _graded_labels(self, ungraded: pl.Series) -> pl.Series:
+        grades = self.texts.grades()
+        self._note("answer")
+        self._note("gold")
+        self.values["doubtful"] = grades["doubtful"] & ~ungraded
+        self.findings.append(advice.graded_by_rule(self.roles, int(self.values["doubtful"].sum())))
+        return grades["correct"].set(ungraded, None)
+
+    def _statuses(self) -> pl.Series:
+        column = self._role("status")
+        status = read_status(column) if column else None
+        if status is None:
+            self.columns.pop("status", None)
+            status = all_answered(self.height)
+        if self.texts.stands_on_replies:
+            status = with_status(status, self.texts.truncated, Status.TRUNCATED)
+        if (refused := self._refusals()) is not None:
+            status = with_status(status, refused, Status.REFUSAL)
+        if self.texts.stands_on_replies:
+            status = with_status(status, self.texts.unparsed, Status.UNPARSED)
+        return status
+
+    def _refusals(self) -> pl.Series | None:
+        if column := self._role("refusal"):
+            refused, other = column.labels()
+            if self.roles.is_mapped("refusal"):
+                column.reject(other, _NOT_A_LABEL)
+            if not other.any():
+                return refused
+            del self.columns["refusal"]
+        return self.texts.refusals()
+
+    def _stated_confidence(self, declared: Scale | None) -> pl.Series:
+        """From the replies. A declared scale is that of the numbers that name none."""
+        self._note(CONFIDENCE)
+        self.scales[CONFIDENCE] = declared or UNIT
+        if declared is None:
+            return self.texts.confidence
+        bare = self.texts.bare_confidence
+        table = self.roles.table.with_columns({CONFIDENCE: bare})
+        column = Column(table, table.header.index(CONFIDENCE))
+        scaled = read_probabilities(column, declared, self.values["model"])[0]
+        return scaled.fill_null(self.texts.confidence)
+
+    def _signal(self, request: SignalRequest) -> pl.Series:
+        position = request.find(self.roles)
+        if position is None:
+            if request.name != CONFIDENCE or not self.states_confidence():
+                return self._missing(pl.Float64)
+            return self._stated_confidence(request.scale)
+        column = self._use(request.name, position)
+        if not request.signal.is_probability:
+            return read_scores(column)
+        values, scale, findings = read_probabilities(column, request.scale, self.values["model"])
+        self.scales[request.name] = scale
+        self.findings += findings
+        return values

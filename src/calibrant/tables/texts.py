@@ -1,0 +1,138 @@
+"""What a table's words say: answers, gold answers and questions, and what a reply stands in for."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from calibrant.answers.grading import grade_answer
+from calibrant.answers.refusal import is_refusal
+from calibrant.answers.reply import parse_reply
+from calibrant.tables.cells import Column
+from calibrant.tables.distinct import factorise
+from calibrant.tables.formats.values import written_list
+from calibrant.tables.roles import Roles
+
+_Schema = Mapping[str, type[pl.DataType] | pl.DataType]
+_REPLY: _Schema = {
+    "answer": pl.String,
+    "confidence": pl.Float64,
+    "truncated": pl.Boolean,
+    "bare": pl.Float64,
+}
+_GRADE: _Schema = {"correct": pl.Boolean, "doubtful": pl.Boolean}
+
+
+class Texts:
+    """Each is worked out when first asked for, and once for each distinct text."""
+
+    def __init__(self, roles: Roles) -> None:
+        self._roles = roles
+
+    def named(self, name: str) -> pl.Series | None:
+        text: pl.Series | None = getattr(self, name)
+        return text
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether answers can be read without a choice by the user."""
+        return len(self._roles.candidates("answer") or self._roles.candidates("reply")) == 1
+
+    @property
+    def can_be_graded(self) -> bool:
+        found = self._roles.candidates
+        return bool(found("gold") and (found("answer") or found("reply")))
+
+    @property
+    def stands_on_replies(self) -> bool:
+        found = self._roles.candidates
+        return len(found("reply")) == 1 and not (found("answer") and found("confidence"))
+
+    @cached_property
+    def question(self) -> pl.Series | None:
+        return self._text("question")
+
+    @cached_property
+    def answer(self) -> pl.Series | None:
+        given = self._text("answer")
+        if not self._roles.candidates("reply"):
+            return given
+        if given is None:
+            return self._replies["answer"]
+        # A harness may have extracted an answer from only some of its replies.
+        return given.fill_null(self._replies["answer"]) if self._roles.table.log else given
+
+    @cached_property
+    def gold(self) -> pl.Series | None:
+        text = self._text("gold")
+        if text is None:
+            return None
+        return _map(text, lambda gold: (_aliases(gold),), {"gold": pl.List(pl.String)})["gold"]
+
+    @property
+    def confidence(self) -> pl.Series:
+        """As stated in the replies."""
+        if not self._roles.candidates("reply"):
+            return pl.repeat(None, self._roles.table.height, dtype=pl.Float64, eager=True)
+        return self._replies["confidence"]
+
+    @property
+    def bare_confidence(self) -> pl.Series:
+        return self._replies["bare"]
+
+    @property
+    def truncated(self) -> pl.Series:
+        return self._replies["truncated"]
+
+    @property
+    def unparsed(self) -> pl.Series:
+        assert self.answer is not None
+        return self.answer.is_null()
+
+    def refusals(self) -> pl.Series | None:
+        if not self.has_answers or self.answer is None:
+            return None
+        return _map(self.answer, lambda text: (is_refusal(text),), {"is": pl.Boolean})["is"]
+
+    def grades(self) -> pl.DataFrame:
+        """`correct` and `doubtful` for each row, by rule. With no gold answer there is no label."""
+        assert self.answer is not None
+        assert self.gold is not None
+        questions = [None] * len(self.answer) if self.question is None else self.question
+        verdicts = []
+        for answer, golds, question in zip(
+            self.answer, self.gold.to_list(), questions, strict=True
+        ):
+            grade = grade_answer(answer, golds, question=question) if golds else None
+            verdicts.append((grade.correct, grade.doubtful) if grade else (None, False))
+        return pl.DataFrame(verdicts, _GRADE, orient="row")
+
+    @cached_property
+    def _replies(self) -> pl.DataFrame:
+        def parse(text: str) -> tuple[str | None, float | None, bool, float | None]:
+            reply = parse_reply(text)
+            return reply.answer, reply.confidence, reply.truncated, reply.bare_confidence
+
+        replies = self._text("reply")
+        assert replies is not None
+        return _map(replies, parse, _REPLY)
+
+    def _text(self, role: str) -> pl.Series | None:
+        position = self._roles.find(role)
+        return None if position is None else Column(self._roles.table, position).text()
+
+
+def _map(text: pl.Series, read: Callable[[str], tuple[Any, ...]], schema: _Schema) -> pl.DataFrame:
+    distinct, codes = factorise(text)
+    nothing = (None,) * len(schema)
+    rows = [nothing if each is None else read(each) for each in distinct.to_list()]
+    return pl.DataFrame(rows, schema, orient="row")[codes]
+
+
+def _aliases(gold: str) -> list[str] | None:
+    """From a list, however it was saved, or from text with " | " between aliases."""
+    listed = written_list(gold)
+    if listed is None or not all(isinstance(alias, str) for alias in listed):
+        listed = gold.split(" | ")  # "[0, 1]" is an answer, and not two
+    return [alias.strip() for alias in listed if alias.strip()] or None
