@@ -4,16 +4,63 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from calibrant.answers.refusal import is_refusal
-from calibrant.answers.words import words
+from calibrant.answers.phrase import Phrase, phrase
+from calibrant.answers.rules import compare
+
+_STRICT_ENOUGH = frozenset(("spelling", "initials", "part", "in the question", "rounded"))
+"""Doubtful rules that still show agreement. Sharing some words, as two sentences do, does not."""
+
+_LONGEST_NAME = 6
 
 
 def equivalent(a: str, b: str, *, question: str | None = None) -> bool:
-    """Symmetric and label-free. A refusal or an empty answer is equivalent to nothing."""
-    first, second = set(words(a)), set(words(b))
-    if not first or not second or is_refusal(a) or is_refusal(b):
+    """Symmetric and label-free. A refusal or an empty answer is equivalent to nothing.
+
+    With `question`, words that merely repeat it are set aside, so that two sentences agree by
+    what they add to it.
+
+    >>> equivalent("Röntgen", "It was Wilhelm Rontgen."), equivalent("North Korea", "South Korea")
+    (True, False)
+    """
+    first, second = phrase(a), phrase(b)
+    if first.is_refusal or second.is_refusal:
         return False
-    return first <= second or second <= first
+    if first.letter and second.letter:
+        return first.letter == second.letter
+    if a == b and first.words:
+        return True
+    asked = phrase(question or "")
+    first, second = first.lead, second.lead
+    return _says(first, second, asked) or _says(second, first, asked)
+
+
+def _says(answer: Phrase, other: Phrase, question: Phrase) -> bool:
+    """Whether `answer` says what `other` does."""
+    if answer.is_negative != other.is_negative and len(other.words) > 1:
+        return False
+    if len(other.words) > _LONGEST_NAME and not other.formula:
+        return _makes_claim(answer, other, question)
+    if other.content <= question.content and "or" not in question.words:
+        return answer.spaced == other.spaced
+    match = compare(answer, other, question)
+    if match.rule == "name" and len(answer.words) > _LONGEST_NAME:
+        return match.same
+    return match.same and (not match.doubtful or match.rule in _STRICT_ENOUGH)
+
+
+def _makes_claim(answer: Phrase, sentence: Phrase, question: Phrase) -> bool:
+    """Whether `answer` has all that the sentence adds to the question, or all its names."""
+    claim = sentence.content - question.content
+    if not claim or "or" in question.words:
+        return answer.spaced == sentence.spaced or bool(claim and sentence.spaced in answer.spaced)
+    if claim <= answer.content:
+        return True
+    names = sentence.names - question.content - {sentence.words[0]} if question.words else None
+    return bool(names and names <= answer.content and not _swaps_subject(answer, sentence, claim))
+
+
+def _swaps_subject(answer: Phrase, sentence: Phrase, claim: frozenset[str]) -> bool:
+    return sentence.words[0] in claim - answer.content and sentence.words[0] in sentence.names
 
 
 def self_consistency(

@@ -1,22 +1,67 @@
 """Grading an answer against its gold answers, by rule."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from calibrant.answers.equivalence import equivalent
-from calibrant.answers.refusal import is_refusal
+from calibrant.answers.match import Match
+from calibrant.answers.phrase import Phrase, phrase
+from calibrant.answers.rules import compare
+
+_ASIDE = re.compile(r" \([^()]*+\)$")
 
 
 class Grade(NamedTuple):
     correct: bool | None
+    """None where there is no answer, or no gold answer."""
     rule: str
     doubtful: bool = False
     refusal: bool = False
 
 
+_EXACT = Grade(True, "exact")
+
+
 def grade_answer(answer: str | None, golds: Sequence[str], *, question: str | None = None) -> Grade:
-    if not answer or not golds:
-        return Grade(None, "no answer" if golds else "no gold")
-    if is_refusal(answer):
-        return Grade(False, "refusal", refusal=True)
-    return Grade(any(equivalent(answer, gold) for gold in golds), "contains")
+    """The rules' best verdict. An answer is right if it matches any of `golds`.
+
+    >>> grade_answer("200 J", ["200"]).correct, grade_answer("14", ["4"]).correct
+    (True, False)
+    """
+    if not answer or answer.isspace():
+        return Grade(None, "no answer")
+    golds = [golds] if isinstance(golds, str) else golds
+    if answer in golds:
+        return _EXACT
+    given, asked = phrase(answer), phrase(question or "")
+    best: Match | None = None
+    for reference in _references(tuple(golds)):
+        match = compare(given, reference, asked)
+        if best is None or _strength(match) > _strength(best):
+            best = match
+            if match.same and not match.doubtful:
+                break
+    if best is None:
+        return Grade(None, "no gold answer", refusal=given.is_refusal)
+    if best.rule != "exact" and given.is_refusal:
+        if best.same and not best.doubtful:
+            return Grade(True, best.rule, doubtful=True)
+        return Grade(False, "refusal", best.same, refusal=True)
+    return Grade(best.same, best.rule, best.doubtful)
+
+
+def _strength(match: Match) -> int:
+    """From surely wrong, through the doubtful, to surely right."""
+    return 3 - match.doubtful if match.same else match.doubtful
+
+
+@lru_cache(maxsize=4096)
+def _references(golds: tuple[str, ...]) -> list[Phrase]:
+    texts = []
+    for gold in golds:
+        gold = gold.rpartition("\n#### ")[2].strip()  # a worked solution ends in its answer
+        texts.append(gold)
+        if gold.endswith(")"):
+            texts.append(_ASIDE.sub("", gold))
+    return [phrase(text) for text in dict.fromkeys(texts) if text]

@@ -88,7 +88,9 @@ def _from_json(text: str) -> Reply | None:
     useful = [each for each in every if "answer" in each.members]
     useful = useful or [each for each in every if each.members]
     if not useful:
-        cut = every and not every[0].closed and text[: every[0].start].strip(_MARKUP) in ("", "json")
+        cut = (
+            every and not every[0].closed and text[: every[0].start].strip(_MARKUP) in ("", "json")
+        )
         return Reply(truncated=True) if cut else None
     members, start, end, closed = useful[-1]
     if "confidence" in members:

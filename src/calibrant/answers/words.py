@@ -6,47 +6,149 @@ from decimal import Decimal
 from functools import lru_cache
 
 _TOKEN = re.compile(
-    r"[^\W\d_]++(?:\+\+|(?<=\b[a-g])#|(?<=\b[a-o])\+(?!\w))?"
-    r"|(?:(?<![\w)%.-])-\$?)?(?:\d{1,3}+(?:,\d{3}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:\.\d++)?+"
-    r"(?:e[-+]?\d{1,3}+\b|(?:st|nd|rd|th|s)\b)?|[%$€£¥]"
+    r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e](?<!\d))*+"
+    r"(?:\+\+|(?<=\b[a-g])#|(?<=\b[abo])[+-](?!\w))?"
+    r"|(?:(?<![\w)%.-])-)?(?:\d{1,3}+(?:,\d{3}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:\.\d++)?+"
+    r"(?:e[-+]?\d{1,2}+\b|(?:st|nd|rd|th|s)\b)?|[%$€£¥&]"
 )
-_INITIALISM = re.compile(r"\b(?:[a-z]\.){2,8}+")
+_INITIALISM = re.compile(r"(?<![\w.])(?:[a-z]\.){1,8}[a-z]\b")
+_APOSTROPHE = re.compile(r"(?<!\d)'s\b|(?<=\w)'(?=[a-z])")
+_LOST_SPACE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_RAISED = re.compile("[⁻⁰¹²³⁴-⁹]+")
+_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _FOLDED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "\u0131": "i", "þ": "th"}
     | {"’": "'", "\u2018": "'", "−": "-", "–": "-", "—": " - ", "\u2044": "/"}
 )
-_APOSTROPHE = re.compile(r"'s\b|(?<=[a-z])'(?=[a-z])")
 
 
-def _numbered(names: str, start: int, step: int = 1) -> dict[str, str]:
-    return {name: str(start + at * step) for at, name in enumerate(names.split())}
+def _numbered(names: str, start: int, step: int = 1) -> dict[str, int]:
+    return {name: start + at * step for at, name in enumerate(names.split())}
 
 
-_TENS = _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
+def word_set(names: str) -> frozenset[str]:
+    """The comparable form of each word in a list."""
+    return frozenset(word for name in names.split() for word in normalise(name).split())
+
+
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6}
+_SCALES |= {"billion": 10**9, "bn": 10**9, "trillion": 10**12}
 _NUMBER_WORDS = (
     _numbered("zero one two three four five six seven eight nine ten eleven twelve", 0)
     | _numbered("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 13)
+    | _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
     | _numbered("first second third fourth fifth sixth seventh eighth ninth tenth eleventh", 1)
     | _numbered("twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth", 12)
     | _numbered("nineteenth twentieth", 19)
-    | _numbered("ii iii iv", 2)
+)
+_ROMAN = (
+    _numbered("ii iii iv", 2)
     | _numbered("vi vii viii ix", 6)
     | _numbered("xi xii xiii xiv xv xvi xvii xviii xix xx", 11)
-    | _TENS
 )
-_ARTICLES = frozenset(("a", "an", "the"))
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august"),
+    *("september", "october", "november", "december"),
+)
+_SPELLED = "\0"
+"""Marks a number word until it is known whether it joins its neighbours."""
+_REWRITTEN = (
+    {"a": "", "an": "", "the": "", "&": "and", "percent": "%", "mars": "mars", "sept": MONTHS[8]}
+    | {"st": "saint", "mt": "mount", "jr": "junior", "sr": "senior", "dr": "doctor", "vs": "versus"}
+    | {"bce": "bc", "ce": "ad", "grey": "gray", "men": "man", "women": "woman", "feet": "foot"}
+    | {"children": "child", "teeth": "tooth", "mice": "mouse", "geese": "goose", "does": "does"}
+    | {"wwi": "world war 1", "wwii": "world war 2", "ww": "world war"}
+    | {"once": "1", "twice": "2", "usa": "united state", "uk": "united kingdom"}
+    | {month[:3]: month for month in MONTHS}
+    | {name: str(value) for name, value in _ROMAN.items()}
+    | {name: _SPELLED + name for name in (*_NUMBER_WORDS, *_SCALES)}
+)
+_ENDINGS = re.compile(
+    r"(?:(?<=...)(?P<y>ies|ie)|(?<=...[sxzo])es|(?<=..[cs]h)es|(?<=..[^sui])s|(?<=...[sxzo])e"
+    r"|(?<=..[cs]h)e)$"
+)
+_BRITISH = re.compile(r"(?<=...)our$|(?<=..[tb])re$|(?<=...[iy])s(?=ation$|ed$|ing$|$)|ph")
+_AMERICAN = {"our": "or", "re": "er", "s": "z", "ph": "f"}
+_SPELLED_RUN = re.compile(
+    rf"(?:(?<= )-?\d{{1,15}}+(?:\.\d{{1,9}}+)? (?={_SPELLED}(?:{'|'.join(_SCALES)})))?"
+    rf"{_SPELLED}\w++(?:(?:(?<=hundred) and|(?<=thousand) and)? {_SPELLED}\w++){{0,15}}+"
+)
+_REGNAL_ONE = re.compile(r" (world war|part|chapter|type|phase|act) i ")
 
 
 def fold(text: str) -> str:
     """Without letter case, accents or typographic variants."""
     if text.isascii():
         return text.lower()
+    text = _FRACTION.sub(r" \g<0>", _RAISED.sub(r"^\g<0>", text))
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_FOLDED)
     return _UNSPACED.sub(r" \g<0> ", plain)
 
 
-def words(text: str) -> list[str]:
-    text = fold(text)
-    return [w for w in _TOKEN.findall(text) if w not in _ARTICLES] or text.split()
+def normalise(text: str) -> str:
+    """The words, each between spaces, so that `in` finds a phrase and never part of a word.
+
+    >>> normalise("The twenty-one Colours of Röntgen")
+    ' 21 color of rontgen '
+    """
+    spaced = " " + "".join(map(chunk_words, text.split()))
+    if _SPELLED in spaced:
+        spaced = _SPELLED_RUN.sub(_join_number_words, spaced)
+    return _REGNAL_ONE.sub(r" \1 1 ", spaced) if " i " in spaced else spaced
+
+
+@lru_cache(maxsize=1 << 17)
+def chunk_words(chunk: str) -> str:
+    """The words in a stretch with no space in it, each with a space after it."""
+    if chunk[0].islower() and not chunk.islower():
+        chunk = _LOST_SPACE.sub(" ", chunk, 1)
+    text = fold(chunk)
+    if text.isalpha():
+        word = _word(text)
+        return word and word + " "
+    if "'" in text:
+        text = _APOSTROPHE.sub("", text)
+    if "." in text[:-1]:
+        text = _INITIALISM.sub(lambda found: found[0].replace(".", ""), text)
+    found = map(_word, _TOKEN.findall(text.replace("-$", "$-")))
+    return "".join([word + " " for word in found if word])
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(token: str) -> str:
+    if token in _REWRITTEN:
+        return _REWRITTEN[token]
+    if token[0].isdecimal() or token[0] in "-.":
+        return _numeral(token)
+    if token[-1] in "se":
+        token = _ENDINGS.sub(lambda found: "y" if found["y"] else "", token)
+    return _BRITISH.sub(lambda found: _AMERICAN[found[0]], token)
+
+
+def _numeral(token: str) -> str:
+    """One spelling for each value: 1,000.0 and 1e3 are 1000. "1960s" keeps its "s"."""
+    digits = token.rstrip("stndrh").replace(",", "")
+    plain = format(Decimal(digits), "f")
+    if "." in plain:
+        plain = plain.rstrip("0").rstrip(".")
+    return plain + "s" * token.endswith("s")
+
+
+def _join_number_words(run: re.Match[str]) -> str:
+    """Reads "two hundred and six" as one number, and "one two" as two."""
+    numbers: list[Decimal] = []
+    total, group, room = Decimal(0), Decimal(0), 0
+    for name in run[0].replace(_SPELLED, "").split():
+        if name in _SCALES:
+            group, room = (group or 1) * Decimal(_SCALES[name]), _SCALES[name]
+            if room >= 1000:
+                total, group = total + group, Decimal(0)
+        elif name != "and":
+            value = Decimal(_NUMBER_WORDS.get(name, name))
+            if room and not 0 < value < room:
+                numbers.append(total + group)
+                total = group = Decimal(0)
+            group, room = group + value, 10 if value >= 20 else 1
+    return " ".join(_numeral(str(number)) for number in (*numbers, total + group))

@@ -1,0 +1,9 @@
+"""What a rule decides."""
+
+from typing import NamedTuple
+
+
+class Match(NamedTuple):
+    rule: str
+    same: bool
+    doubtful: bool = False

@@ -1,0 +1,94 @@
+"""A piece of text, with each reading of it that the rules need, made once and only if asked for."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+
+from calibrant.answers import formulas, options, quantities
+from calibrant.answers.refusal import is_refusal
+from calibrant.answers.words import normalise, word_set
+
+T = TypeVar("T")
+
+FUNCTION_WORDS = word_set(
+    "of in on at to for by with from and or as is are was were be been being it its this that "
+    "these those he she they his her their him them which who whom what when where how why do "
+    "does did has have had will would can could also there than then into but so if you your we "
+    "our me my about answer called named known"
+)
+DENIALS = word_set("not never no neither nor non isn't wasn't aren't weren't doesn't didn't cannot")
+_DIGIT = re.compile(r"\d")
+_SYMBOL = re.compile(r"[\d\\^√π=<>≤≥+]")
+_SENTENCE_END = re.compile(r"(?<=[^\sA-Z.]{3}|[\d)\"”*]{2}.(?<![A-Z]))[.!?][\"”*]{0,3}\s|\n\s*\n")
+_CAPITALISED = re.compile(r"(?<![\w'’])[^\W_a-z][\w'’.,]*+")
+
+
+class _lazy(Generic[T]):
+    """`functools.cached_property` without the lock that makes it slow before Python 3.12."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: object, _: type) -> T:
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value
+
+
+class Phrase:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.has_symbols = _SYMBOL.search(text) is not None
+        self.spaced = normalise(quantities.spell_dates(text) if self.has_symbols else text)
+        self.words = self.spaced.split()
+        self.content = frozenset(self.words) - FUNCTION_WORDS or frozenset(self.words)
+
+    @_lazy
+    def numbers(self) -> frozenset[str]:
+        if not _DIGIT.search(self.spaced):
+            return frozenset()
+        return frozenset(word for word in self.content if word[0].isdigit() or word[0] == "-")
+
+    @_lazy
+    def names(self) -> frozenset[str]:
+        """The words that are capitalised or are numbers."""
+        return self.content.intersection(
+            normalise(" ".join(_CAPITALISED.findall(self.text))).split()
+        )
+
+    @_lazy
+    def quantity(self) -> quantities.Quantity | None:
+        return quantities.lone_quantity(self.spaced) if self.numbers else None
+
+    @_lazy
+    def date(self) -> quantities.Date | None:
+        return quantities.lone_date(self.spaced) if self.numbers else None
+
+    @_lazy
+    def formula(self) -> str | None:
+        return formulas.formula(self.text) if self.has_symbols and not self.date else None
+
+    @_lazy
+    def letter(self) -> str | None:
+        return options.lone_letter(self.text) if len(self.words) < 3 else None
+
+    @_lazy
+    def is_refusal(self) -> bool:
+        return is_refusal(self.text)
+
+    @_lazy
+    def is_negative(self) -> bool:
+        return not DENIALS.isdisjoint(self.words)
+
+    @_lazy
+    def lead(self) -> "Phrase":
+        """The first sentence, where a long answer commits itself."""
+        end = _SENTENCE_END.search(self.text) if len(self.words) > 3 else None
+        return Phrase(self.text[: end.start()]) if end else self
+
+
+_remembered = lru_cache(maxsize=1 << 15)(Phrase)
+
+
+def phrase(text: str) -> Phrase:
+    return _remembered(text) if len(text) < 2000 else Phrase(text)

@@ -1,0 +1,167 @@
+"""Numbers with their units, and dates."""
+
+import math
+import re
+from typing import NamedTuple
+
+from calibrant.answers.words import MONTHS, normalise
+
+_UNITS_BY_DIMENSION = {
+    "length": "m meter=1, km kilometer=1e3, cm centimeter=.01, mm millimeter=1e-3, "
+    "nm nanometer=1e-9, mi mile=1609.344, ft foot=.3048, inch inches=.0254, yd yard=.9144",
+    "mass": "g gram=1, kg kilogram kilo=1e3, mg milligram=1e-3, mcg microgram μg=1e-6, "
+    "tonne=1e6, lb lbs pound=453.59237, oz ounce=28.349523125",
+    "time": "s sec seconds=1, ms millisecond=1e-3, min minute=60, h hr hrs hour=3600, day=86400, "
+    "week=604800, month=2629800, yr year=31557600, decade=315576000",
+    "volume": "l liter=1, ml milliliter=1e-3, gallon=3.785411784",
+    "speed": "m/s meters/per/sec meters/per/second=3.6, km/h kph kmh km/per/hour "
+    "kilometers/per/hour=1, mph miles/per/hour=1.609344, km/s km/per/second=3600",
+    "area": "m2 square/meter sq/m=1, km2 square/kilometer sq/km square/km=1e6, cm2=1e-4, "
+    "square/mile sq/mi=2589988.11, square/foot sq/ft=.09290304, hectare ha=1e4, acre=4046.856",
+    "energy": "j joule=1, kj kilojoule=1e3, cal calorie=4.184, kcal=4184, kwh=3.6e6",
+    "power": "w watt=1, kw kilowatt=1e3",
+    "force": "n newton=1, kn=1e3",
+    "pressure": "pa pascal=1, kpa=1e3, atm=101325",
+    "frequency": "hz hertz=1, khz=1e3, mhz=1e6, ghz=1e9",
+    "voltage": "v volt=1, kv=1e3, mv=1e-3",
+    "data": "byte=1, kb kilobyte=1e3, mb megabyte=1e6, gb gigabyte=1e9, tb terabyte=1e12",
+    "share": "% per/cent=.01",
+    "dollars": "$ dollar usd=1",
+    "euros": "€ euro eur=1",
+    "sterling": "£ gbp pounds/sterling=1",
+    "celsius": "c celsius degrees/c degrees/celsius degrees/centigrade=1",
+    "fahrenheit": "f fahrenheit degrees/f degrees/fahrenheit=1",
+    "kelvin": "k kelvin=1",
+    "before": "bc=1",
+    "after": "ad=1",
+    "morning": "am=1",
+    "evening": "pm=1",
+}
+_UNITS = {
+    normalise(name).strip(): (dimension, float(size))
+    for dimension, units in _UNITS_BY_DIMENSION.items()
+    for names, size in (unit.split("=") for unit in units.split(", "))
+    for name in names.split()
+}
+_QUANTITY = re.compile(
+    r" (?:([$€£]) )?(minus |negative )?(-?\d{1,300}+(?:\.\d++)?+)(?= )"
+    rf"(?: ({'|'.join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))})(?= ))?"
+)
+_ROUGHLY = re.compile(
+    r" (?:(?:about|around|approximately|approx|roughly|nearly|almost|over|circa|c|some|in|at"
+    r"|age|aged|exactly|to) )+"
+)
+_MONTH = "|".join(MONTHS)
+_DAY = r"(?:[12]\d|3[01]|[1-9])"
+_DATE = re.compile(
+    rf" (?:(?P<before>{_DAY}) (?:of )?)?(?P<month>{_MONTH})(?= )"
+    rf"(?(before)|(?: (?P<after>{_DAY})(?= ))?)(?: (?:of )?(?P<year>\d{{3,4}})(?= ))?"
+    r"| (?P<alone>1\d{3}|20\d\d)(?= )"
+)
+_NUMERIC_DATE = re.compile(
+    r"(?<![\d/.-])(?:(\d{4})[-/](\d\d?)[-/](\d\d?)|(\d\d?)[/.-](\d\d?)[/.-](\d{4}))(?![\d/-])"
+)
+
+
+class Quantity(NamedTuple):
+    digits: str
+    dimension: str | None = None
+    size: float = 1.0
+    """Of the unit, in its dimension's base unit."""
+
+    @property
+    def value(self) -> float:
+        return float(self.digits)
+
+    def equals(self, other: "Quantity") -> bool:
+        """A unit that only one side gives is taken as understood."""
+        if self.dimension and other.dimension:
+            return self.dimension == other.dimension and (
+                self.digits == other.digits
+                if self.size == other.size
+                else math.isclose(self.value * self.size, other.value * other.size, rel_tol=1e-9)
+            )
+        return self.digits == other.digits or (
+            "share" in (self.dimension, other.dimension)
+            and math.isclose(self.value * self.size, other.value * other.size, rel_tol=1e-9)
+        )
+
+    def rounds_to(self, other: "Quantity") -> bool:
+        """Whether they agree to the last digit that the rougher gives, and to 1%."""
+        if self.dimension and other.dimension and self.dimension != other.dimension:
+            return False
+        sizes = (self.size, other.size) if self.dimension and other.dimension else (1, 1)
+        if sizes[0] == sizes[1] and "." not in self.digits + other.digits:
+            return False
+        a, b = self.value * sizes[0], other.value * sizes[1]
+        step = max(_last_place(self.digits) * sizes[0], _last_place(other.digits) * sizes[1])
+        return abs(a - b) <= min(step * 0.5001, abs(b) * 0.0101)
+
+
+def _last_place(digits: str) -> float:
+    return 10.0 ** -len(digits.partition(".")[2])
+
+
+def _quantity(currency: str | None, minus: str | None, digits: str, unit: str | None) -> Quantity:
+    return Quantity(
+        "-" + digits if minus else digits, *_UNITS.get(currency or unit or "", (None, 1.0))
+    )
+
+
+def quantities(spaced: str) -> list[Quantity]:
+    """Every number in normalised text, with its unit."""
+    return [_quantity(*parts) for parts in _QUANTITY.findall(spaced)]
+
+
+def lone_quantity(spaced: str) -> Quantity | None:
+    """The quantity that normalised text states, if it states nothing else."""
+    lead_in = _ROUGHLY.match(spaced)
+    found = _QUANTITY.fullmatch(spaced, lead_in.end() - 1 if lead_in else 0, len(spaced))
+    found = found or _QUANTITY.match(spaced, lead_in.end() - 1 if lead_in else 0)
+    return _quantity(*found.groups()) if found and found.end() == len(spaced) - 1 else None
+
+
+class Date(NamedTuple):
+    year: str | None
+    month: str | None
+    day: str | None
+
+    @property
+    def detail(self) -> int:
+        return 3 - self.count(None)
+
+    def shared(self, other: "Date") -> int:
+        """How many parts both give, or 0 if they differ in any."""
+        both = [mine == theirs for mine, theirs in zip(self, other, strict=True) if mine and theirs]
+        return len(both) if all(both) else 0
+
+
+def spell_dates(text: str) -> str:
+    """With 1969-07-20 as 20 july 1969. 04/07/1776 could be two dates, so it is left alone."""
+    return _NUMERIC_DATE.sub(_spelled, text)
+
+
+def _spelled(found: re.Match[str]) -> str:
+    if found[1]:
+        year, month, day = map(int, found.group(1, 2, 3))
+    else:
+        (month, day), year = sorted(map(int, found.group(4, 5))), int(found[6])
+    readable = 1 <= month <= 12 and (found[1] or day > 12 or day == month)
+    return f"{day} {MONTHS[month - 1]} {year}" if readable else found[0]
+
+
+def dates(spaced: str) -> list[Date]:
+    """Every date in normalised text, down to a year alone."""
+    found = [
+        Date(year or alone or None, month or None, before or after or None)
+        for before, month, after, year, alone in _DATE.findall(spaced)
+    ]
+    return [date for date in found if date != (None, "may", None) or spaced == " may "]
+
+
+def lone_date(spaced: str) -> Date | None:
+    """The date that normalised text states, if it states nothing else."""
+    found = dates(spaced)
+    if len(found) != 1 or not found[0].month or found[0].detail < 2:
+        return None
+    return found[0] if len(_DATE.sub("", spaced).split()) <= 1 else None
