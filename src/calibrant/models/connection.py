@@ -23,6 +23,7 @@ class Connection:
     """The SDK's `post` sends a body as it is, so what is recorded is what was sent."""
 
     def __init__(self, sdk: str, endpoint: Endpoint) -> None:
+        import_module(sdk)  # slow, and would count as part of the first call's time
         self._sdk_name, self._endpoint = sdk, endpoint
         self._client: Any = None
         self._key: str | None = None

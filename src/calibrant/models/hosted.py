@@ -56,16 +56,13 @@ class HostedModel(ABC):
         while True:
             body, started = self._body(request, dropped), time.time()
             try:
-                reply = await self._connection.post(self.path, body)
-                completion = self._completion(reply, request)
+                completion = self._read(await self._connection.post(self.path, body), request)
                 break
             except ServerError as error:
                 if refused := _refused(error, [name for name in wanted if name not in dropped]):
                     dropped[refused] = f"was refused, and left out ({error.message.rstrip('.')})"
                 elif not self._adapt(error, body):
                     raise error.meaning(self.name, self._endpoint.key_advice()) from None
-            except (LookupError, TypeError, AttributeError, ValueError) as error:
-                raise RetryLater(f"The reply is not in the API's form ({error!r}).") from None
         # Only success shows that the error was really about what was dropped.
         self._refusals.update({wanted[name]: why for name, why in dropped.items()})
         return replace(
@@ -78,6 +75,12 @@ class HostedModel(ABC):
 
     async def disconnect(self) -> None:
         await self._connection.close()
+
+    def _read(self, reply: Json, request: Request) -> Completion:
+        try:
+            return self._completion(reply, request)
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise RetryLater(f"The reply is not in the API's form ({error!r}).") from None
 
     @property
     def _served_by(self) -> str:
