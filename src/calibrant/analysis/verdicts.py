@@ -65,7 +65,7 @@ def judge_model(
     certificates = [
         measurement
         for measured, judgement in zip(signals, judgements, strict=True)
-        for measurement in _certificate(measured, judgement)
+        for measurement in certificate_figures(measured, judgement)
     ]
     return min(judgements, key=lambda judgement: usability(judgement.verdict)), certificates
 
@@ -78,21 +78,45 @@ def _judge(
     resampler: Resampler,
 ) -> Judgement:
     assert group.model is not None
-    name = signal.name if signal else None
-    verdict = Verdict(model=group.model, signal=name, code="cannot_tell", summary="cannot tell")
     if signal is None or not group.usable(signal).any():
-        return Judgement(verdict, f"Cannot tell: {_what_is_missing(group, signal)}.")
+        return cannot_tell(group.model, group, signal)
     thresholds = _thresholds(group, signal, resampler)
+    judgement = judge_thresholds(
+        group.model, signal, thresholds, max_error, failure_chance, resampler
+    )
+    if judgement.gate:
+        return replace(judgement, text=judgement.text + scope(group, thresholds.rows))
+    return judgement
+
+
+def cannot_tell(model: str, group: Group, signal: Signal | None) -> Judgement:
+    name = signal.name if signal else None
+    verdict = Verdict(model=model, signal=name, code="cannot_tell", summary="cannot tell")
+    return Judgement(verdict, f"Cannot tell: {_what_is_missing(group, signal)}.")
+
+
+def judge_thresholds(
+    model: str,
+    signal: Signal,
+    thresholds: Thresholds,
+    max_error: float,
+    failure_chance: float,
+    resampler: Resampler,
+    *,
+    spent: int = 0,
+) -> Judgement:
+    """The verdict on one score. `spent` items went on choosing it, as they would in a retest."""
+    name = signal.name
+    verdict = Verdict(model=model, signal=name, code="signal_too_weak", summary="signal too weak")
     if gate := thresholds.certify(max_error, failure_chance):
-        judgement = _certified(verdict, signal, gate, max_error)
-        return replace(judgement, text=judgement.text + _scope(group, gate))
+        return _certified(verdict, signal, gate, max_error)
     reachable = thresholds.certifiable_error(max_error, failure_chance)
     verdict = replace(verdict, certifiable_error=reachable)
     instead = f" These rows could certify about {percent(reachable)} error." if reachable else ""
     if promising := thresholds.labels_needed(max_error, resampler.rng("retests"), failure_chance):
-        verdict, text = _more_labels(verdict, *promising, max_error)
+        labels = promising[1] * (thresholds.rows + spent) // thresholds.rows
+        verdict, text = _more_labels(verdict, signal, promising[0], labels, max_error)
     else:
-        verdict = replace(verdict, code="signal_too_weak", summary="signal too weak")
         text = (
             f"Signal too weak: no threshold on {name} that keeps {percent(USEFUL_COVERAGE)} of "
             f"answers has an error under {exact_percent(max_error)} "
@@ -101,10 +125,10 @@ def _judge(
     return Judgement(verdict, text + instead, thresholds.rows)
 
 
-def _scope(group: Group, gate: Gate) -> str:
+def scope(group: Group, items: int) -> str:
     """Where the rows behind a certificate are not simply all of the model's answers."""
     labelled, said = int(group.labelled.sum()), ""
-    if gate.rows < labelled:
+    if items < labelled:
         said += " Each item counts once, however often it was answered."
     if doubted := int(group.correct.sum() - group.surely_correct.sum()):
         said += f" Answers graded right but doubtful ({doubted:,}) count as wrong."
@@ -149,23 +173,22 @@ def _certified(verdict: Verdict, signal: Signal, gate: Gate, max_error: float) -
         verdict = replace(verdict, code="no_gate_needed", summary="no gate needed")
         text = f"No gate needed. {_SURE} at most {limit} of all answers are wrong ({evidence})."
     else:
-        at, keep = _written(gate), percent(gate.coverage)
+        at, keep = written(gate), percent(gate.coverage)
         verdict = replace(verdict, code="gate", summary=f"gate at {at}, keep {keep}")
-        scale = " (on 0–1)" if signal.is_probability else ""
         text = (
-            f"Gate at {signal.name} ≥ {at}{scale}, which keeps {keep} of answers. "
+            f"Gate at {signal.name} ≥ {at}{_units(signal, at)}, which keeps {keep} of answers. "
             f"{_SURE} at most {limit} of those kept are wrong ({evidence})."
         )
     return Judgement(verdict, text, gate.rows, gate)
 
 
 def _more_labels(
-    verdict: Verdict, gate: Gate, labels: int, max_error: float
+    verdict: Verdict, signal: Signal, gate: Gate, labels: int, max_error: float
 ) -> tuple[Verdict, str]:
-    needed = wording.roughly(labels)
+    needed, at = wording.roughly(labels), written(gate)
     text = (
         f"About {needed:,} more labels needed. At {verdict.signal} ≥ "
-        f"{_written(gate)}, {gate.wrong:,} of {gate.accepted:,} answers are "
+        f"{at}{_units(signal, at)}, {gate.wrong:,} of {gate.accepted:,} answers are "
         f"wrong: under {exact_percent(max_error)}, but not provably. If that rate is real, "
         f"{needed:,} labelled items would certify it {percent(POWER)} of the time. Retest on "
         "fresh items only: adding to these until they pass would void the guarantee."
@@ -174,18 +197,31 @@ def _more_labels(
     return replace(verdict, code="more_labels", summary=summary, labels_needed=needed), text
 
 
-def _written(gate: Gate) -> str:
+def written(gate: Gate) -> str:
     return wording.threshold(gate.threshold, gate.next_lower)
 
 
-def _certificate(measured: Measured, judgement: Judgement) -> list[Measurement]:
+def _units(signal: Signal, threshold: str) -> str:
+    """A probability's threshold is on 0–1, which may not be how the user knows it."""
+    if signal.scale in (None, (0, 1)):
+        return " (on 0–1)" if signal.is_probability else ""
+    assert signal.scale is not None
+    low, high = signal.scale
+    return f" ({low + float(threshold) * (high - low):.13g} on the file's {low:g}–{high:g})"
+
+
+def certificate_figures(measured: Measured, judgement: Judgement) -> list[Measurement]:
     gate, rows = judgement.gate, judgement.rows
     if gate is None:
         reason = f"nothing certifies: {judgement.verdict.summary}"
         threshold = Estimate(value=None, n=rows, reason=reason)
         coverage = Estimate(value=0.0, low=0.0, high=0.0, n=rows)
     else:
-        low, high = np.array(wilson(gate.accepted, rows)).tolist()
         threshold = Estimate(value=gate.threshold, n=rows)
-        coverage = Estimate(value=gate.coverage, low=low, high=high, n=rows)
+        coverage = share(gate.accepted, rows)
     return [measured.label(threshold, "threshold"), measured.label(coverage, "certified_coverage")]
+
+
+def share(count: int, items: int) -> Estimate:
+    low, high = np.array(wilson(count, items)).tolist()
+    return Estimate(value=count / items, low=low, high=high, n=items)

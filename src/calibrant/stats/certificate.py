@@ -7,7 +7,7 @@ fails loses it. This is Wiens's fallback procedure, which bounds the chance of a
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,10 +21,13 @@ USEFUL_COVERAGE = 0.1
 POWER = 0.8
 MAX_LABELS = 10**9
 
-# The coverage at which each sequence of tests starts, and its share of the failure chance.
-_STARTS = {0.05: 0.24, 0.2: 0.48, 0.5: 0.24}
-# The rest is spread over all thresholds, so that enough labels can certify any good one.
-_SPREAD = 1 - sum(_STARTS.values())
+Starts = tuple[tuple[float, float], ...]
+"""The coverage at which each sequence of tests starts, and its share of the failure chance.
+
+The rest is spread over all thresholds, so that enough labels can certify any good one.
+"""
+
+_BLIND_STARTS: Starts = ((0.05, 0.24), (0.2, 0.48), (0.5, 0.24))
 _RETESTS = 400
 _MAX_THRESHOLDS = 100
 
@@ -54,6 +57,7 @@ class Thresholds:
     accepted: Integers
     wrong: Integers
     rows: int
+    starts: Starts = _BLIND_STARTS
 
     @classmethod
     def of(cls, scores: Floats, correct: Booleans) -> "Thresholds":
@@ -71,6 +75,10 @@ class Thresholds:
             keep = np.unique(np.searchsorted(accepted, steps))
         levels = np.append(tally.levels[::-1], -np.inf)
         return cls(levels[keep], levels[keep + 1], accepted[keep], wrong[keep], rows)
+
+    def aimed_at(self, coverage: float) -> "Thresholds":
+        """Start near the coverage where a test is likeliest to pass, as found on *other* rows."""
+        return replace(self, starts=((0.25 * coverage, 0.1), (0.8 * coverage, 0.86)))
 
     def certify(self, max_error: float, failure_chance: float = FAILURE_CHANCE) -> Gate | None:
         """The laxest threshold whose true error is at most `max_error`, if any can be shown."""
@@ -109,7 +117,7 @@ class Thresholds:
 
     def _laxest_at(self, max_errors: ArrayLike, failure_chance: float) -> Integers:
         accepted, wrong = self.accepted[:, None], self.wrong[:, None]
-        return _laxest_passing(accepted, wrong, np.asarray(max_errors), failure_chance)
+        return _laxest_passing(accepted, wrong, np.asarray(max_errors), failure_chance, self.starts)
 
     def _power(
         self, labels: int, max_error: float, rng: np.random.Generator, failure_chance: float
@@ -118,7 +126,9 @@ class Thresholds:
         unscored = self.rows - self.accepted[-1]
         drawn = rng.multinomial(labels, np.append(cells, unscored) / self.rows, _RETESTS)
         wrong, right = drawn.T[:-1].reshape(2, -1, _RETESTS).cumsum(axis=1)
-        laxest = _laxest_passing(wrong + right, wrong, np.array([max_error]), failure_chance)
+        laxest = _laxest_passing(
+            wrong + right, wrong, np.array([max_error]), failure_chance, self.starts
+        )
         return float(np.mean(laxest >= 0))
 
     def _gate(self, index: int) -> Gate:
@@ -128,7 +138,7 @@ class Thresholds:
 
 
 def _laxest_passing(
-    accepted: Integers, wrong: Integers, max_error: Floats, failure_chance: float
+    accepted: Integers, wrong: Integers, max_error: Floats, failure_chance: float, starts: Starts
 ) -> Integers:
     """For each column, the row of the last test to pass, or -1. Columns broadcast."""
     laxest = np.full(max(accepted.shape[1], len(max_error)), -1)
@@ -140,8 +150,9 @@ def _laxest_passing(
         return accepted >= math.log(share * failure_chance) / np.log1p(-max_error)
 
     coverage = accepted / np.maximum(accepted[-1], 1)
-    released = _SPREAD * coverage * can_pass(min(_STARTS.values()))
-    for start, share in _STARTS.items():
+    at_starts = [share for _, share in starts]
+    released = (1 - sum(at_starts)) * coverage * can_pass(min(at_starts))
+    for start, share in starts:
         released += share * ((coverage >= start) & can_pass(share))
     released[-1] = 1
     shares = failure_chance * np.diff(released, axis=0, prepend=0)

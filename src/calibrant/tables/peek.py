@@ -1,11 +1,12 @@
 """Looking at which columns an input has, apart from reading its answers."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from calibrant.tables.load import Data, load
 from calibrant.tables.raw import RawTable
+from calibrant.tables.wishes import Wishes
 
 
 def paths(data: Data) -> list[str] | None:
@@ -15,16 +16,17 @@ def paths(data: Data) -> list[str] | None:
     return named if len(named) == len(inputs) else None
 
 
-def can_reread(data: Data) -> bool:
+def _can_reread(data: Data) -> bool:
     """Standard input and pipes give their rows only once."""
     named = [os.fspath(each) for each in _inputs(data) if isinstance(each, str | os.PathLike)]
     found = (Path(name).expanduser() if name.startswith("~/") else Path(name) for name in named)
     return "-" not in named and all(path.is_file() or path.is_dir() for path in found)
 
 
-def peek(data: Data) -> list[RawTable]:
+def peek(data: Data, signals: Sequence[str], columns: Mapping[str, str] | None) -> list[RawTable]:
     """Each input's own table, or none if looking would use the rows up."""
-    return [each.table for each in load(data)] if can_reread(data) else []
+    wishes = Wishes.of(signals=signals, columns=columns)
+    return [each.table for each in load(data, wishes)] if _can_reread(data) else []
 
 
 def present(tables: Sequence[RawTable], names: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rich.console import RenderableType
 
+from calibrant.analysis.alternatives import WEAK, Invocation, suggest
 from calibrant.analysis.audit import audit_answers
 from calibrant.analysis.requirements import Requirement
 from calibrant.report.html.audit import audit_page
@@ -13,7 +14,11 @@ from calibrant.report.terminal.audit import audit_summary
 from calibrant.results.audit import AuditResult
 from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import DEFAULT_RESAMPLES
+from calibrant.tables.answers import Answers
+from calibrant.tables.peek import paths, peek
 from calibrant.tables.read import Data, read_answers
+from calibrant.tables.signals import CONFIDENCE
+from calibrant.tables.spare import spare_columns
 from calibrant.workflows.options import as_list, error_limit, slicings_from
 from calibrant.workflows.outputs import Outputs
 
@@ -71,4 +76,25 @@ def audit(
     judged = [
         f for each in requirements for f in each.judge(result.estimates, result.rows_by_model)
     ]
-    return Audit(**vars(replace(result, findings=[*result.findings, *judged])))
+    better = []
+    if any(verdict.code in WEAK for verdict in result.verdicts):
+        tables = peek(data, [*as_list(signal), *columns], map)
+        has_mates = len(result.verdicts) > 1 and "item_code" in answers.frame
+        spare = spare_columns(tables, answers.sources, map or {}, with_texts=has_mates)
+        asked = Invocation(
+            files=paths(data),
+            signals=as_list(signal),
+            map=map or {},
+            scale=_scale_by_signal(scale, answers),
+            seed=seed,
+        )
+        better = suggest(answers, result.verdicts, limit, spare, asked)
+    return Audit(**vars(replace(result, findings=[*result.findings, *better, *judged])))
+
+
+def _scale_by_signal(scale: str | Mapping[str, str] | None, answers: Answers) -> Mapping[str, str]:
+    """A bare scale would also fall on any column that a suggested command adds."""
+    if not isinstance(scale, str):
+        return scale or {}
+    names = [signal.name for signal in answers.signals]
+    return dict.fromkeys([CONFIDENCE] if CONFIDENCE in names else names, scale)

@@ -1,5 +1,6 @@
 """An audit on one screen: a line for each of many models, or one model in detail."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -10,10 +11,11 @@ from calibrant.report import cells
 from calibrant.report.index import Index
 from calibrant.report.terminal.screen import figure, notes, reading, table, text
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
-from calibrant.results.result import Measurement, slice_name
+from calibrant.results.certify import ALTERNATIVES, CERTIFY_IT
+from calibrant.results.result import Finding, Measurement, slice_name
 from calibrant.results.wording import exact_percent
 
-_VERDICTS: dict[VerdictCode, tuple[str, str]] = {
+VERDICTS: dict[VerdictCode, tuple[str, str]] = {
     "no_gate_needed": ("no gate needed", "green"),
     "gate": ("gate", "cyan"),
     "more_labels": ("more labels", "yellow"),
@@ -37,17 +39,17 @@ _DETAIL = (
 )
 _ABOUT_DIFFERENCES = ("unmatched_items", "no_shared_items")
 _MAX_LINES = 12
-_WIDE = 130
+WIDE = 130
 
 
 def audit_summary(result: AuditResult, width: int) -> Iterator[RenderableType]:
     several = len(result.verdicts) > 1
     yield from reading(result)
     yield ""
-    yield from _many_models(result, width >= _WIDE) if several else _one_model(result)
+    yield from _many_models(result, width) if several else _one_model(result, width)
     differences = list(_differences(result))
     yield from differences
-    hidden = {*_VERDICTS, *(() if differences else _ABOUT_DIFFERENCES)}
+    hidden = {*VERDICTS, *ALTERNATIVES, *(() if differences else _ABOUT_DIFFERENCES)}
     findings = [finding for finding in result.findings if finding.code not in hidden]
     if findings:
         yield ""
@@ -68,14 +70,15 @@ def _separates(auroc: Measurement | None) -> str:
     return "weakly" if auroc.low < 0.65 else "fairly" if auroc.low < 0.8 else "well"
 
 
-def _many_models(result: AuditResult, wide: bool) -> Iterator[RenderableType]:
-    index = Index(result)
+def _many_models(result: AuditResult, width: int) -> Iterator[RenderableType]:
+    index, wide = Index(result), width >= WIDE
+    better = {f.model: f for f in result.findings if f.code in ALTERNATIVES}
     models = [verdict.model for verdict in result.verdicts]
-    names = dict(zip(models, models if wide else _short_names(models), strict=True))
+    names = dict(zip(models, models if wide else short_names(models), strict=True))
     rows = [
         [
             text(names[verdict.model]) + text(f" {signal}" * (len(result.signals) > 1), "dim"),
-            *_model_row(index, verdict, signal, wide),
+            *_model_row(index, verdict, signal, wide, better.get(verdict.model)),
         ]
         for verdict in result.verdicts
         for signal in _signals(result)
@@ -86,7 +89,7 @@ def _many_models(result: AuditResult, wide: bool) -> Iterator[RenderableType]:
     yield table(headers, rows, numeric=(1, 2, 3) if wide else (1, 2))
     counts = Counter(verdict.code for verdict in result.verdicts)
     tally = [
-        text(f"{counts[c]} {word}", style) for c, (word, style) in _VERDICTS.items() if counts[c]
+        text(f"{counts[c]} {word}", style) for c, (word, style) in VERDICTS.items() if counts[c]
     ]
     yield ""
     yield Text(" · ").join(tally)
@@ -100,16 +103,40 @@ def _many_models(result: AuditResult, wide: bool) -> Iterator[RenderableType]:
             f"Gates are on 0–1 for confidence, and keep at most {limit} wrong (95% sure).",
             "dim",
         )
+    if better:
+        (model, first), *others = better.items()
+        more = f" {len(others):,} more like this in --report and --json." * bool(others)
+        yield from _alternative(first, width, f"{names[str(model)]}: ", more)
 
 
-def _model_row(index: Index, verdict: Verdict, signal: str | None, wide: bool) -> list[Text]:
+def _alternative(finding: Finding, width: int, before: str = "", after: str = "") -> Iterator[Text]:
+    """The command stands on lines of its own, continued so that it can be pasted."""
+    said, _, command = finding.text.partition(CERTIFY_IT)
+    yield text(f"{before}{said}{after}")
+    if not command.startswith("calibrant certify"):
+        yield text(f"  {command}", "bold")
+        return
+    line = " "
+    for word in map(shlex.quote, shlex.split(command)):
+        if len(line) + len(word) + 3 > width:
+            yield text(f"{line} \\", "bold")
+            line = " "
+        line += f" {word}"
+    yield text(line, "bold")
+
+
+def _model_row(
+    index: Index, verdict: Verdict, signal: str | None, wide: bool, better: Finding | None
+) -> list[Text]:
     accuracy, overconfidence, auroc = (index.get(verdict.model, signal, m) for m in _HEADLINE)
     if accuracy is None or accuracy.value is None:
         accuracy = index.get(verdict.model, signal, "accuracy", "all_labelled") or accuracy
-    said = text(verdict.summary if signal == verdict.signal else "", _VERDICTS[verdict.code][1])
+    said = text(verdict.summary if signal == verdict.signal else "", VERDICTS[verdict.code][1])
     if not wide:
         gap = text(cells.cell(overconfidence).text.removesuffix(" pts"))
         return [gap, _brief_auroc(auroc), said]
+    if better and said:
+        said += text(f"; try {ALTERNATIVES[better.code]}", "default")
     figures = [figure(accuracy, interval=False), figure(overconfidence), figure(auroc)]
     return [*figures, text(_separates(auroc)), said]
 
@@ -121,7 +148,7 @@ def _brief_auroc(auroc: Measurement | None) -> Text:
     return text(value) + text(f" [{low},{high}]", "dim")
 
 
-def _short_names(models: Sequence[str]) -> Sequence[str]:
+def short_names(models: Sequence[str]) -> Sequence[str]:
     """Without the provider, where that leaves them distinct."""
     short = [model.rpartition("/")[2] for model in models]
     return short if len(set(short)) == len(short) and all(short) else models
@@ -139,12 +166,15 @@ def _slice_extremes(result: AuditResult) -> Iterator[Text]:
         yield text(f"By {column}, mean AUROC{of}: {low:.2f} in {worst} to {high:.2f} in {best}.")
 
 
-def _one_model(result: AuditResult) -> Iterator[RenderableType]:
+def _one_model(result: AuditResult, width: int) -> Iterator[RenderableType]:
     index = Index(result)
     (verdict,) = result.verdicts
-    style = f"bold {_VERDICTS[verdict.code][1]}"
+    style = f"bold {VERDICTS[verdict.code][1]}"
     yield text(f"{verdict.model}: ", "bold") + text(verdict.summary, style)
     yield from (text(finding.text) for finding in result.findings if finding.code == verdict.code)
+    for finding in result.findings:
+        if finding.code in ALTERNATIVES:
+            yield from _alternative(finding, width)
     yield ""
     signals = _signals(result)
     rows = [

@@ -8,9 +8,10 @@ from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, KeyFigures, Prose, Table
 from calibrant.report.html.common import MAX_TABLE_ROWS
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
+from calibrant.results.certify import ALTERNATIVES
 from calibrant.results.wording import exact_percent
 
-_KINDS: dict[VerdictCode, tuple[str, str, Tone]] = {
+KINDS: dict[VerdictCode, tuple[str, str, Tone]] = {
     "no_gate_needed": ("No gate needed", "accepting every answer meets the limit", "good"),
     "gate": ("Gate", "a threshold is certified to meet the limit", "info"),
     "more_labels": ("More labels", "promising, but too few labels to certify", "warn"),
@@ -53,17 +54,19 @@ def lead(result: AuditResult) -> str:
 
 def tone(result: AuditResult) -> Tone:
     codes = {verdict.code for verdict in result.verdicts}
-    return _KINDS[codes.pop()][2] if len(codes) == 1 else "info"
+    return KINDS[codes.pop()][2] if len(codes) == 1 else "info"
 
 
 def headline(view: AuditView) -> list[Block]:
     verdicts = view.result.verdicts
+    better = {f.model: f for f in view.result.findings if f.code in ALTERNATIVES}
     if len(verdicts) == 1:
-        return _key_figures(view, verdicts[0])
+        return [*(Prose(f.text) for f in better.values()), *_key_figures(view, verdicts[0])]
+    hints = {model: f"try {ALTERNATIVES[f.code]}: see Findings" for model, f in better.items()}
     tally = Counter(verdict.code for verdict in verdicts)
     counts = [
         (label, Cell(f"{tally[code]:,}", meaning, colour))
-        for code, (label, meaning, colour) in _KINDS.items()
+        for code, (label, meaning, colour) in KINDS.items()
         if tally[code]
     ]
     metrics = [m for m in _GLOSSARY if any(view.get(v.model, v.signal, m) for v in verdicts)]
@@ -73,7 +76,7 @@ def headline(view: AuditView) -> list[Block]:
             [
                 view.subject(verdict.model, verdict.signal),
                 *(cells.cell(view.get(verdict.model, verdict.signal, m)) for m in metrics),
-                Cell(verdict.summary, tone=_KINDS[verdict.code][2]),
+                Cell(verdict.summary, hints.get(verdict.model, ""), KINDS[verdict.code][2]),
             ]
             for verdict in verdicts[:MAX_TABLE_ROWS]
         ],

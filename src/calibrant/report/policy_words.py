@@ -1,0 +1,52 @@
+"""The words and number formats that the screens and pages of `certify` and `check` share."""
+
+from calibrant.report import cells
+from calibrant.report.cells import Cell, Metric, Tone
+from calibrant.report.index import Index
+from calibrant.results.certify import Certificate, CertifyResult, Holding
+from calibrant.results.result import Measurement
+from calibrant.results.wording import exact_percent
+
+SHARE = Metric("Share", cells.percent)
+
+HOLDING: dict[Holding, tuple[str, Tone]] = {
+    "violated": ("violated", "bad"),
+    "unclear": ("unclear", "warn"),
+    "unlabelled": ("no labels", "neutral"),
+    "holding": ("holding", "good"),
+    "no_rule": ("no rule", "neutral"),
+}
+MOVED: dict[bool | None, tuple[str, Tone]] = {
+    True: ("moved", "warn"),
+    False: ("no shift seen", "good"),
+    None: ("–", "neutral"),
+}
+
+
+def share(measurement: Measurement | None) -> Cell:
+    if measurement is None or measurement.value is None:
+        return cells.NOT_APPLICABLE
+    return cells.cell(measurement, SHARE)
+
+
+def tally(result: CertifyResult) -> str:
+    certified = sum(each.certified for each in result.certificates)
+    return (
+        f"{certified or 'None'} of {len(result.certificates):,} models certified "
+        f"at {exact_percent(result.max_error)} error"
+    )
+
+
+def mean_coverage(result: CertifyResult) -> float:
+    return sum(each.coverage for each in result.certificates) / len(result.certificates)
+
+
+def sentence(result: CertifyResult, certificate: Certificate) -> str:
+    key = (certificate.model, certificate.code)
+    return next(f.text for f in result.findings if (f.model, f.code) == key)
+
+
+def before(index: Index, certificate: Certificate, metric: str) -> Measurement | None:
+    """The figure for the score's first probability, as it was given."""
+    found = (index.get(certificate.model, signal, metric) for signal in certificate.weights)
+    return next(filter(None, found), None)

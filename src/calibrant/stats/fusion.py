@@ -1,0 +1,127 @@
+"""Choosing signals, their weights and a model's mates, on rows that will never certify.
+
+Nothing here has to be right for a certificate to be valid. It only decides how much is kept.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from calibrant.stats.arrays import Booleans, Floats
+from calibrant.stats.logistic import fit_logistic, standardised
+
+MAX_FUSED = 6
+
+# In log-odds for each standard deviation: what a signal known to rise with trust is expected to
+# be worth, and how firmly. A few errors cannot then turn it round.
+_EXPECTED_WEIGHT = 0.6
+_PRECISION = 4.0
+# A certificate needs the error seen to be about this far under the limit.
+_MARGIN = 0.8
+_TOLERATED_LOSS = 0.02
+# What a mate loses by sharing a wrong answer, against 1 gained by sharing a right one.
+_SHARED_ERROR_COST = 3
+_MIN_MATE_OVERLAP = 0.8
+
+
+@dataclass(frozen=True)
+class Fusion:
+    """A weighted sum of the signals at `positions`."""
+
+    positions: Sequence[int]
+    weights: Sequence[float]
+    """The first is 1 or −1, so that one signal alone keeps its own units."""
+    aim: float
+    """The coverage at which a test is likeliest to pass."""
+    reach: float
+    """The share of all rows that it is expected to keep."""
+    evidence: float
+    """Its log-likelihood less that of the accuracy alone."""
+
+
+def choose_fusion(
+    signals: Sequence[Floats], correct: Booleans, directed: Sequence[bool], max_error: float
+) -> Fusion | None:
+    """Add signals one by one while each earns its place. None if no signal varies.
+
+    A `directed` signal is known to rise with trust, and is let in unless the rows speak against
+    it. Any other must beat what the luckiest of that many pure-noise signals would show.
+    """
+    toll = [-1.0 if known else 1.5 + math.log(directed.count(False)) for known in directed]
+    best: Fusion | None = None
+    for _ in range(MAX_FUSED):
+        chosen, evidence, reach = (
+            (best.positions, best.evidence, best.reach) if best else ([], 0, 0)
+        )
+        fits = [
+            (fit, fit.evidence - evidence - toll[at])
+            for at in range(len(signals))
+            if at not in chosen
+            and (fit := _fit([*chosen, at], signals, correct, directed, max_error))
+        ]
+        earned = [(f, gain) for f, gain in fits if gain > 0 and f.reach >= reach - _TOLERATED_LOSS]
+        if not earned:
+            return best or max(fits, key=lambda pair: pair[1], default=(None, 0))[0]
+        best = max(earned, key=lambda pair: (pair[0].reach, pair[1]))[0]
+    return best
+
+
+def _fit(
+    positions: Sequence[int],
+    signals: Sequence[Floats],
+    correct: Booleans,
+    directed: Sequence[bool],
+    max_error: float,
+) -> Fusion | None:
+    values = np.array([signals[at] for at in positions])
+    complete = ~np.isnan(values).any(axis=0)
+    values, right = values[:, complete], correct[complete]
+    if not len(right) or (values.min(axis=1) == values.max(axis=1)).any():
+        return None
+    ones = np.ones(len(right))
+    deviations, _, spreads = map(
+        np.array, zip(*(standardised(v, ones) for v in values), strict=True)
+    )
+    prior = np.array([_EXPECTED_WEIGHT * directed[at] for at in positions])
+    fitted = fit_logistic(deviations, right * ones, ones, prior, _PRECISION)
+    with np.errstate(all="ignore"):
+        weights = fitted[1:] / abs(fitted[1]) * (spreads[0] / spreads)
+    if not (np.isfinite(weights).all() and weights.all()):
+        return None
+
+    log_odds = fitted[0] + np.einsum("k,kn->n", fitted[1:], deviations)
+    flat = math.log((right.sum() + 1) / ((~right).sum() + 1))
+    signs = np.where(right, 1, -1)
+    kept = np.arange(1, len(right) + 1)
+    errors = np.cumsum(np.sort(expit(-log_odds)))
+    return Fusion(
+        positions=positions,
+        weights=[float(f"{weight:.3g}") for weight in weights],
+        aim=float(((max_error * kept - errors) / np.sqrt(kept)).argmax() + 1) / len(right),
+        reach=np.count_nonzero(errors <= _MARGIN * max_error * kept) / len(correct),
+        evidence=float((log_expit(signs * log_odds) - log_expit(signs * flat)).sum()),
+    )
+
+
+def choose_mates(agrees: Floats, correct: Booleans, most: int) -> list[int]:
+    """The columns that, all together, most often share a right answer and least a wrong one.
+
+    `agrees` is 1, 0, or NaN where that mate has no answer. After the first, a mate is passed
+    over if it would leave many rows with no signal.
+    """
+    worth = np.where(correct, 1, -_SHARED_ERROR_COST)[:, None]
+    unanimous, answered = agrees == 1, ~np.isnan(agrees)
+    chosen: list[int] = []
+    while len(chosen) < most:
+        rows = answered.sum(axis=0)
+        eligible = rows > _MIN_MATE_OVERLAP * (rows[chosen[-1]] if chosen else 0)
+        eligible[chosen] = False
+        if not eligible.any():
+            break
+        best = int(np.where(eligible, (unanimous * worth).sum(axis=0), -np.inf).argmax())
+        chosen.append(best)
+        unanimous, answered = unanimous & unanimous[:, [best]], answered & answered[:, [best]]
+    return chosen
