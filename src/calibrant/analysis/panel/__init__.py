@@ -1,0 +1,1 @@
+"""Panels: whether agreement between models tells right answers from wrong ones."""

@@ -1,0 +1,47 @@
+"""The report of `calibrant panel`."""
+
+from calibrant.report.html import common
+from calibrant.report.html.blocks import Prose
+from calibrant.report.html.page import Page, Section
+from calibrant.report.html.panel import best, errors, lift, ranking
+from calibrant.report.panel import PanelView
+from calibrant.results.panel import PanelResult
+
+_METHODS = (
+    "Each member is primary in turn, and its mates are the other members. Refusals and unparsed "
+    "answers agree with nothing. Where a mate has no row for an item, agreement is missing. Every "
+    "signal is judged on the answers that have the panel’s, and a difference on those that have "
+    "both. Intervals are 95%: Wilson’s for a proportion of independent rows, otherwise a Bayesian "
+    "bootstrap of whole items, with one draw for both sides of a difference. A member’s winner is "
+    "named after Holm’s correction over the members."
+)
+
+
+def panel_page(result: PanelResult) -> Page:
+    """Whether the panel wins, then where it fails, then what else could be used."""
+    view = PanelView(result)
+    title, tone = view.title()
+    names = [source.path.name if source.path else source.name for source in result.sources]
+    inputs = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names)} inputs"
+    return Page(
+        subject=f"Calibrant panel from {inputs}",
+        title=title,
+        lead=view.lead(),
+        tone=tone,
+        headline=[
+            *ranking.key_figures(view),
+            *common.findings("Findings", result.findings, name_models=view.whole is None),
+            *ranking.member_table(view),
+        ],
+        sections=[
+            Section("Telling right from wrong", ranking.auroc_blocks(view)),
+            Section("What agreement is worth", lift.worth_blocks(view)),
+            Section("Hard questions", lift.difficulty_blocks(view)),
+            Section("Shared errors", errors.error_blocks(view)),
+            Section("The best panel, or the best member", best.best_blocks(view)),
+            Section(
+                "Methods",
+                [common.row_counts(result.rows), Prose(_METHODS), *common.provenance(result)],
+            ),
+        ],
+    )
