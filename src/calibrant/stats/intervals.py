@@ -25,13 +25,23 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     return np.where(k > 0, centre - half, 0.0), np.where(k < n, centre + half, 1.0)
 
 
-def percentile(draws: Floats, units: float) -> Interval:
-    """The central 95% of draws, widened as Student's t widens a mean of few `units`."""
+def tail_for(units: float) -> float:
+    """The tail that widens a normal interval as Student's t widens a mean of few `units`."""
     freedom = max(units - 1, 1)
-    tail = ndtr(stdtrit(freedom, TAIL) * np.sqrt(1 + 1 / freedom))
-    rank = max(round(tail * (len(draws) + 1)) - 1, 0)
+    return float(ndtr(stdtrit(freedom, TAIL) * np.sqrt(1 + 1 / freedom)))
+
+
+def percentile(draws: Floats, units: float) -> Interval:
+    """The central 95% of draws, widened for few `units`.
+
+    A failed draw, NaN, may lie beyond either end. With too many of them there are no ends.
+    """
+    rank = max(round(tail_for(units) * (len(draws) + 1)) - 1, 0)
     ordered = np.sort(draws)
-    return float(ordered[rank]), float(ordered[-1 - rank])
+    failed = len(ordered) - int(np.searchsorted(ordered, np.nan))
+    if failed > rank:
+        return -np.inf, np.inf
+    return float(ordered[rank - failed]), float(ordered[-1 - rank])
 
 
 def design_effect(resampled: Resampled, share_of: Callable[[Tally], kernels.Share]) -> float:
@@ -78,12 +88,21 @@ def ece_interval(resampled: Resampled) -> Interval:
 
 def p_value(differences: Floats) -> float:
     """Two-sided, that a difference is zero. Beyond the last draw, from a normal tail."""
-    beyond = min(np.count_nonzero(differences <= 0), np.count_nonzero(differences >= 0))
+    # A failed draw is on neither side, and so counts against the difference.
+    beyond = len(differences) - max(
+        np.count_nonzero(side) for side in (differences > 0, differences < 0)
+    )
     counted = min(2 * (beyond + 1) / (len(differences) + 1), 1.0)
     spread = float(differences.std())
     if beyond or not spread:
         return counted
     return min(counted, 2 * float(ndtr(-abs(float(differences.mean())) / spread)))
+
+
+def equivalence_p(differences: Floats, margin: float) -> float:
+    """Two one-sided tests, that a difference is `margin` or more in one direction or the other."""
+    inside = min(np.count_nonzero(differences > -margin), np.count_nonzero(differences < margin))
+    return float(len(differences) - inside + 1) / (len(differences) + 1)
 
 
 def holm(p_values: ArrayLike) -> Floats:

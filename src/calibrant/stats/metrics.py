@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from calibrant.stats import intervals, kernels
+from calibrant.stats import information, intervals, kernels
 from calibrant.stats.arrays import Floats
+from calibrant.stats.bins import Bins
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import Interval
 from calibrant.stats.resample import Kernel, Resampled
 from calibrant.stats.tally import Tally, run_starts
+
+MIN_OF_EACH = 5
+"""The right answers, and the wrong ones, below which a figure on bins is withheld."""
 
 _ANY_SIGN = (-1.0, 1.0)
 
@@ -55,6 +59,62 @@ class Metric:
         return Drawn(_estimate(value, interval, n, self.limits), draws, units)
 
 
+class _MetaI(Metric):
+    """meta-I₂ᵣ on the sample's own bins, which the draws hold fixed."""
+
+    def measure(self, resampled: Resampled) -> Drawn:
+        observed, draws = resampled.observed, resampled.draws
+        if resampled.coarse is not observed:
+            # A merged level goes with its middle answer: its mean may be a hair off a tied edge.
+            sizes = resampled.coarse.counts[:, 0]
+            middles = np.searchsorted(np.cumsum(observed.counts), np.cumsum(sizes) - sizes / 2)
+            draws = Tally(observed.levels[middles], draws.right, draws.wrong)
+        bins = Bins.of(observed)
+        binned = bins.regroup(observed)
+        return meta_i(replace(resampled, observed=binned, coarse=binned, draws=bins.regroup(draws)))
+
+
+def _meta_i_value(tally: Tally) -> Floats:
+    binned = Bins.of(tally).regroup(tally)
+    return information.information(binned) - information.chance_information(binned)
+
+
+def meta_i(binned: Resampled) -> Drawn:
+    """meta-I₂ᵣ, where the levels are already bins."""
+    observed, bins = binned.observed, len(binned.observed.levels)
+    if reason := too_few(observed):
+        return undefined(reason, binned.n)
+    if bins < 2:
+        return undefined("collapsed bins: every answer is in one", binned.n)
+    raw, chance = information.information(observed)[0], information.chance_information(observed)
+    draws = information.information(binned.draws)
+    interval = information.information_interval(raw, chance, draws, bins, binned.units)
+    estimate = _estimate(raw - chance, interval, binned.n, _ANY_SIGN)
+    return Drawn(estimate, draws + float(raw - chance - draws.mean()), binned.units)
+
+
+def too_few(tally: Tally) -> str | None:
+    """Why a figure on bins is withheld, if it is."""
+    wrong = int(tally.total_wrong[0])
+    for count, what in ((wrong, "errors"), (int(tally.total[0]) - wrong, "right answers")):
+        if count < MIN_OF_EACH:
+            return f"too few {what}: has {count}, needs {MIN_OF_EACH}"
+    return None
+
+
+def undefined(reason: str, n: int) -> Drawn:
+    return Drawn(Estimate(value=None, n=n, reason=reason))
+
+
+def unbounded(value: float, draws: Floats, n: int, units: float) -> Drawn:
+    """A figure with no limits, some of whose draws may have failed."""
+    low, high = intervals.percentile(draws, units)
+    if math.isinf(low):
+        reason = f"no interval: {np.isnan(draws).sum():,} of {len(draws):,} resamples failed"
+        return Drawn(Estimate(value=float(value), n=n, reason=reason), draws, units)
+    return Drawn(_estimate(value, (low, high), n, (-math.inf, math.inf)), draws, units)
+
+
 def _proportion(
     name: str,
     share: Callable[[Tally], kernels.Share],
@@ -90,6 +150,7 @@ METRICS = {
             undefined="no answer has a confidence of 80% or more",
         ),
         Metric("auroc", kernels.auroc, undefined="needs both right and wrong answers"),
+        _MetaI("meta_i", _meta_i_value, limits=_ANY_SIGN),
         Metric("aurc", kernels.aurc),
         _proportion("risk_at_100", kernels.wrong_of_all),
         *(
@@ -118,9 +179,7 @@ def difference(left: Drawn, right: Drawn, n: int) -> Drawn:
     if first is None or second is None or left.draws is None or right.draws is None:
         reason = left.estimate.reason or right.estimate.reason
         return Drawn(Estimate(value=None, n=n, reason=reason))
-    draws, units = left.draws - right.draws, min(left.units, right.units)
-    interval = intervals.percentile(draws, units)
-    return Drawn(_estimate(first - second, interval, n, (-2, 2)), draws, units)
+    return unbounded(first - second, left.draws - right.draws, n, min(left.units, right.units))
 
 
 def macro_mean(metric: Metric, groups: Sequence[Drawn]) -> Estimate:

@@ -109,6 +109,15 @@ class Resampler:
             sizes = np.unique(sample.items, return_counts=True)[1]
             rows_per_item = float(np.square(sizes).sum() / len(sample))
             weights = self._weigh_items(sample, observed.levels[starts])
+        return self._finish(observed, coarse, weights, rows_per_item, group)
+
+    def resample_counts(self, observed: Tally, group: str = "") -> Resampled:
+        """Resample independent rows that come already counted, on a few levels."""
+        return self._finish(observed, observed, self._weigh_cells(observed, group), 1.0, group)
+
+    def _finish(
+        self, observed: Tally, coarse: Tally, weights: Floats, rows_per_item: float, group: str
+    ) -> Resampled:
         levels = coarse.levels
         if len(levels) == 1:
             # Give the phantoms room to rank, or AUROC would be one half for certain.
@@ -116,7 +125,7 @@ class Resampler:
             weights = np.pad(weights, [(0, 0), (1, 1), (0, 0)], constant_values=_TINY)
         self._add_phantoms(weights, rows_per_item, group)
         draws = Tally(levels, right=weights[1], wrong=weights[0])
-        return Resampled(observed, coarse, draws, len(sample), rows_per_item)
+        return Resampled(observed, coarse, draws, int(observed.total[0]), rows_per_item)
 
     def _weigh_cells(self, tally: Tally, group: str) -> Floats:
         # A sum of k exponential weights is one gamma variate, so rows are never touched.

@@ -79,6 +79,14 @@ class Tally:
         mean = sum_runs(shares * self.level_column, starts) / sum_runs(shares, starts)
         return Tally(mean[:, 0], sum_runs(self.right, starts), sum_runs(self.wrong, starts))
 
+    def table(self, count: int) -> Floats:
+        """The wrong counts, then the right, where levels number `count` cells, some empty."""
+        table = np.zeros((2, count, self.right.shape[1]))
+        for level, wrong, right in zip(self.levels, self.wrong, self.right, strict=True):
+            table[0, int(level)] += wrong
+            table[1, int(level)] += right
+        return table
+
 
 def column_sums(values: Floats) -> Floats:
     sums: Floats = values.sum(axis=0)

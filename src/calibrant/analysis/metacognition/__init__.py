@@ -1,0 +1,86 @@
+"""Signal-detection analysis of a confidence signal, by model, slice and temperature."""
+
+from collections.abc import Sequence
+
+from calibrant.analysis.exclusions import count_rows
+from calibrant.analysis.groups import all_rows, check_group_count
+from calibrant.analysis.metacognition import comparisons, findings, temperature
+from calibrant.analysis.metacognition.cells import Cell, measure_cell
+from calibrant.analysis.metacognition.choices import with_choices
+from calibrant.analysis.metacognition.plan import Plan, plan_cells, temperature_among
+from calibrant.errors import InputError
+from calibrant.results.metacognition import MetacognitionResult
+from calibrant.stats.bins import Bins
+from calibrant.stats.resample import Resampler
+from calibrant.tables.answers import Answers
+
+# Every cell keeps its draws until the comparisons are made.
+_MAX_DRAWS = 20_000_000
+
+
+def analyse(
+    answers: Answers,
+    *,
+    slicings: Sequence[Sequence[str]],
+    median_split: bool,
+    versus: str | None,
+    resamples: int,
+    seed: int,
+    given_bins: Bins | None = None,
+) -> MetacognitionResult:
+    """Measure each model as a whole and within each slicing, then compare them."""
+    if not answers.signals:
+        raise InputError("There is no confidence to analyse. Name its column with --signal.")
+    check_group_count(answers, slicings)
+    answers = with_choices(answers, slicings)
+    if not answers.frame["correct"].count():
+        raise InputError(
+            "No row says whether it is correct. Add the labels with `calibrant grade`, or name "
+            "their column with --map correct=COLUMN."
+        )
+    everything = all_rows(answers)
+    item_count = 0 if everything.items is None else int(everything.items.max()) + 1
+    resampler = Resampler(resamples, seed, item_count)
+    column = temperature_among(answers.slices)
+    plans = list(plan_cells(everything, answers.signals, slicings, median_split, given_bins))
+    _check_size(plans, resamples)
+    cells = [measure_cell(plan, resampler) for plan in plans]
+
+    by_model, unpaired = comparisons.between_models(cells, versus, resampler)
+    by_slice, blind_spots = comparisons.blind_spots(cells, column)
+    by_temperature, shifts, moved = temperature.shifts(cells, column, resampler)
+    whole = sorted((cell for cell in cells if not cell.group.slice), key=_least_informative_last)
+    return MetacognitionResult(
+        rows=count_rows(answers)[0],
+        estimates=[*(m for c in cells for m in c.estimates), *by_model, *by_slice, *by_temperature],
+        findings=[
+            *findings.rankings(whole),
+            *blind_spots,
+            *moved,
+            *findings.designs(cells),
+            *answers.findings,
+            *(finding for cell in cells for finding in findings.cautions(cell)),
+            *unpaired,
+        ],
+        profiles=[cell.profile for cell in (*whole, *(c for c in cells if c.group.slice))],
+        shifts=shifts,
+        temperature=column,
+        margin=temperature.MARGIN,
+        sources=answers.sources,
+        signals=[signal.name for signal in answers.signals],
+        seed=seed,
+        resamples=resamples,
+    )
+
+
+def _check_size(plans: Sequence[Plan], resamples: int) -> None:
+    if len(plans) * resamples > _MAX_DRAWS:
+        raise InputError(
+            f"{len(plans):,} groups of model, slice and signal with {resamples:,} resamples each "
+            f"make more than {_MAX_DRAWS:,} draws. Slice less finely, or lower --resamples."
+        )
+
+
+def _least_informative_last(cell: Cell) -> float:
+    value = cell.figures["meta_i"].estimate.value
+    return 1 if value is None else -value

@@ -1,0 +1,110 @@
+"""What a reader should know about the figures: rankings that disagree, and their limits."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtri
+
+from calibrant.analysis.metacognition.cells import Cell
+from calibrant.analysis.metacognition.comparisons import families
+from calibrant.results.result import Finding, slice_name
+from calibrant.results.wording import counted
+from calibrant.stats.arrays import Floats
+from calibrant.stats.intervals import TAIL
+
+_RANKED = {"accuracy": "accuracy", "auroc": "AUROC₂", "meta_i": "meta-I₂ᵣ", "m_ratio": "M-ratio"}
+_LOST_TO_BINS = 0.02
+
+_DESIGNS = {
+    "open": "These are not two-choice questions, so there is no meta-d′ or M-ratio; meta-I₂ᵣ "
+    "measures efficiency. --median-split gives the older figures, for replication.",
+    "median_split": "The median split takes d′ and meta-d′ from one table, so its M-ratio sits "
+    "near 1 whatever the signal is worth. It is for replication: compare models by meta-I₂ᵣ.",
+}
+
+
+def designs(cells: Sequence[Cell]) -> Iterator[Finding]:
+    kinds = {cell.plan.design for cell in cells}
+    if len(kinds) == 1 and (kind := kinds.pop()) in _DESIGNS:
+        code = "open_questions" if kind == "open" else kind
+        yield Finding(model=None, code=code, text=_DESIGNS[kind])
+
+
+def rankings(whole: Sequence[Cell]) -> Iterator[Finding]:
+    """Where the models' order depends on the metric, the leaders and the starkest reversal."""
+    for family in families(whole, lambda cell: None):
+        two_choice = all(cell.plan.design == "two_choice" for cell in family)
+        metrics = [metric for metric in _RANKED if metric != "m_ratio" or two_choice]
+        gaps = {metric: _standard_gaps(family, metric) for metric in metrics}
+        reversals = {(a, b): np.minimum(gaps[a], -gaps[b]) for a, b in combinations(metrics, 2)}
+        (first, second), starkest = max(reversals.items(), key=lambda item: item[1].max())
+        if starkest.max() <= 0:
+            continue
+        ahead, behind = (family[at].group.model for at in divmod(starkest.argmax(), len(family)))
+        tests = len(reversals) * len(family) * (len(family) - 1) / 2
+        clear = starkest.max() > ndtri(1 - TAIL / tests)
+        leaders = "; ".join(
+            f"by {_RANKED[metric]}, {family[gap.sum(axis=1).argmax()].group.model}"
+            for metric, gap in ((m, np.sign(gaps[m])) for m in metrics)
+            if gap.any()
+        )
+        text = (
+            f"The rankings disagree for {family[0].plan.signal.name}. Leading: {leaders}. {ahead} "
+            f"beats {behind} on {_RANKED[first]} but trails it on {_RANKED[second]}, "
+            f"{'both beyond noise' if clear else 'though that may be noise'}."
+        )
+        yield Finding(model=None, code="rankings_disagree", text=text)
+
+
+def _standard_gaps(family: Sequence[Cell], metric: str) -> Floats:
+    """Each model less each other, in unpaired standard errors; 0 where either has no interval."""
+    figures = [cell.figures[metric].estimate for cell in family]
+    value, low, high = np.array([(f.value, f.low, f.high) for f in figures], dtype=float).T
+    error = (high - low) / (2 * ndtri(1 - TAIL))
+    return np.nan_to_num((value[:, None] - value) / np.hypot(error[:, None], error).clip(min=1e-9))
+
+
+def cautions(cell: Cell) -> Iterator[Finding]:
+    name, where = cell.plan.signal.name, slice_name(cell.group.slice)
+    subject = f"{name} in {where}" if where else name
+
+    def finding(code: str, text: str) -> Finding:
+        return Finding(model=cell.group.model, code=code, text=text)
+
+    missing = {m: d.estimate.reason for m, d in cell.figures.items() if d.estimate.value is None}
+    if missing:
+        reasons = "; ".join(dict.fromkeys(map(str, missing.values())))
+        yield finding("not_estimable", f"No {', '.join(missing)} for {subject}: {reasons}.")
+    if failed := cell.profile.failed_resamples:
+        text = (
+            f"{counted(failed, 'resample')} of meta-d′ for {subject} had no fit. They count as "
+            "lying beyond both ends of its intervals."
+        )
+        yield finding("failed_resamples", text)
+    auroc = cell.figures["auroc"].estimate
+    if auroc.high is not None and auroc.high < 0.5:
+        text = (
+            f"{subject} is higher on wrong answers (AUROC₂ {auroc}), and meta-I₂ᵣ is blind to "
+            "direction. If lower is meant to be better, negate the column."
+        )
+        yield finding("inverted_signal", text)
+    if where:
+        return
+    for m in cell.estimates:
+        if m.variant == "unbinned" and (m.value or 0) - (auroc.value or 0) > _LOST_TO_BINS:
+            text = (
+                f"{name} makes {counted(len(cell.plan.bins), 'bin')}, which hide some of what it "
+                f"knows: AUROC is {auroc.value:.3f} on the bins and {m.value:.3f} without them."
+            )
+            yield finding("coarse_bins", text)
+    used = cell.figures["accuracy"].estimate.n
+    if cell.plan.design == "two_choice" and (left := used - cell.figures["d_prime"].estimate.n):
+        text = f"d′ and meta-d′ leave out {counted(left, 'row')} whose answer is neither choice."
+        yield finding("neither_choice", text)
+    if cell.rows_per_item > 1:
+        text = (
+            f"Items repeat: {used:,} rows with {name} weigh as about "
+            f"{counted(round(used / cell.rows_per_item), 'item')}. Intervals resample items."
+        )
+        yield finding("repeated_items", text)

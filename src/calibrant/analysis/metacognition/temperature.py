@@ -1,0 +1,82 @@
+"""Telling a shift in policy, how freely confidence is given, from a change in capacity."""
+
+from collections.abc import Sequence
+
+from calibrant.analysis.metacognition import comparisons
+from calibrant.analysis.metacognition.cells import Cell
+from calibrant.analysis.metacognition.plan import reference_temperature
+from calibrant.results.metacognition import Shift, ShiftCode
+from calibrant.results.result import Finding, Measurement, slice_name
+from calibrant.stats.intervals import equivalence_p
+from calibrant.stats.resample import Resampler
+
+MARGIN = 0.3
+
+_POLICY = "confidence_criterion"
+_CAPACITY_NAMES = {"meta_d": "meta-d′", "d_a": "d_a"}
+
+
+def shifts(
+    cells: Sequence[Cell], column: str | None, resampler: Resampler
+) -> tuple[list[Measurement], list[Shift], list[Finding]]:
+    """Each temperature against the reference, with the rest of its slice held."""
+    estimates: list[Measurement] = []
+    found: list[Shift] = []
+    findings: list[Finding] = []
+    if column is None:
+        return estimates, found, findings
+    sliced = (cell for cell in cells if column in cell.group.slice)
+    for members in comparisons.families(sliced, lambda cell: comparisons.all_but(column, cell)):
+        sides = {cell.group.slice[column]: cell for cell in members}
+        reference = sides.pop(reference_temperature(sides))
+        fitted = reference.figures.get("meta_d")
+        capacity = "meta_d" if fitted and fitted.draws is not None else "d_a"
+        versus, metrics = slice_name(reference.group.slice), (_POLICY, capacity, "meta_i")
+        family = [
+            comparisons.contrast(cell, reference, versus, metrics, resampler)
+            for cell in sides.values()
+        ]
+        series = []
+        for each, differences in zip(family, comparisons.tested(family), strict=True):
+            estimates += differences.values()
+            draws = each.differences[capacity].draws
+            p = None if draws is None else equivalence_p(draws, MARGIN)
+            shift = Shift(
+                model=reference.profile.model,
+                signal=reference.profile.signal,
+                slice=each.left.group.slice,
+                versus=versus,
+                capacity=capacity,
+                p_equivalence=p,
+                code=_code(differences[_POLICY], differences[capacity], p),
+            )
+            series.append(shift)
+        found += series
+        findings.append(_finding(series, column))
+    return estimates, found, findings
+
+
+def _code(policy: Measurement, capacity: Measurement, p_equivalence: float | None) -> ShiftCode:
+    if p_equivalence is None or p_equivalence >= comparisons.SIGNIFICANT:
+        return "capacity_change" if comparisons.is_clear(capacity) else "shift_unclear"
+    if policy.value is None:
+        return "shift_unclear"
+    return "policy_shift" if comparisons.is_clear(policy) else "no_shift"
+
+
+def _finding(series: Sequence[Shift], column: str) -> Finding:
+    """Capacity is called steady only if it is shown to be at every temperature."""
+    first = series[0]
+    name = _CAPACITY_NAMES[first.capacity]
+    steady = f"{name} stays within ±{MARGIN}"
+    sentences: dict[ShiftCode, str] = {
+        "capacity_change": f"temperature changes capacity: {name} differs at {{}}",
+        "shift_unclear": "the data cannot tell a shift of policy from a change of capacity at {}",
+        "policy_shift": f"temperature shifts policy, not capacity: the criterion moves at {{}}, "
+        f"while {steady}",
+        "no_shift": f"temperature makes no clear difference to the criterion, and {steady}",
+    }
+    code = next(code for code in sentences if any(shift.code == code for shift in series))
+    where = ", ".join(shift.slice[column] for shift in series if shift.code == code)
+    text = f"For {first.signal}, against {first.versus}, {sentences[code].format(where)}."
+    return Finding(model=first.model, code=code, text=text)

@@ -1,0 +1,98 @@
+"""The page's tables."""
+
+from collections.abc import Sequence
+
+from calibrant.report import cells
+from calibrant.report import metacognition as shared
+from calibrant.report.cells import Cell
+from calibrant.report.html.blocks import Block, Fold, Prose, Table
+from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
+from calibrant.report.metacognition import STYLES, View, p_text
+from calibrant.results.metacognition import Profile, Shift
+from calibrant.results.result import Measurement, slice_name
+
+_ABOUT_FITS = {
+    "two_choice": "d′ is how well the model tells the two choices apart. meta-d′ is the d′ that an "
+    "ideal observer would need to give these confidences, and the M-ratio is one over the other: "
+    "at 1, confidence uses all the evidence that the choice did.",
+    "median_split": "Here the “stimulus” is whether the answer was right, and the “response” is "
+    "whether its signal was above the median. d′ and meta-d′ then come from one table, so the "
+    "M-ratio sits near 1 whatever the signal is worth. Do not rank models by it.",
+}
+
+
+def figures(view: View, profiles: Sequence[Profile], metrics: Sequence[str]) -> Table:
+    rows = [
+        [_subject(view, p), *(cells.cell(view.get(p, m), STYLES[m]) for m in metrics)]
+        for p in profiles[:MAX_TABLE_ROWS]
+    ]
+    return _table(["Model", *(STYLES[m].label for m in metrics)], rows, len(profiles))
+
+
+def fits(view: View) -> list[Block]:
+    fitted = shared.fitted(view.whole)
+    if not fitted:
+        return []
+    criteria: dict[str, dict[str, Measurement]] = {}
+    for m in view.result.estimates:
+        if m.metric == "type2_criterion" and not m.slice:
+            criteria.setdefault(view.name(m), {})[str(m.variant)] = m
+    rows = [
+        [Cell(name), Cell(variant.upper().replace("_", ", rating ")), cells.cell(m)]
+        for name, found in criteria.items()
+        for variant, m in found.items()
+    ]
+    table = _table(["Model", "Response", "Evidence needed"], rows, len(rows))
+    return [
+        Prose(_ABOUT_FITS[fitted[0].design]),
+        figures(view, fitted, shared.FITTED),
+        *([Fold("Type-2 criteria", [table])] if rows else []),
+    ]
+
+
+def slices(view: View, profiles: Sequence[Profile]) -> list[Block]:
+    metrics = ["accuracy", "meta_i", "auroc", "d_a"]
+    metrics += ["meta_d", "m_ratio"] if shared.fitted(profiles) else []
+    columns = tuple(profiles[0].slice)
+    shifts = [shift for shift in view.result.shifts if tuple(shift.slice) == columns]
+    headers = ["Model", "Criterion", "Capacity", "p (equivalent)", "Reading"]
+    rows = [_shift_row(view, shift) for shift in shifts[:MAX_TABLE_ROWS]]
+    return [
+        *fold_if_long("Each slice", len(profiles), [figures(view, profiles, metrics)]),
+        *fold_if_long("Changes with temperature", len(rows), [_table(headers, rows, len(shifts))]),
+    ]
+
+
+def differences(view: View) -> list[Block]:
+    pairs = view.between_models()
+    metrics = [m for m in ("accuracy", "auroc", "m_ratio", "meta_i") if pairs and m in pairs[0]]
+    rows = [
+        [
+            Cell(view.name(pair["meta_i"]), f"minus {pair['meta_i'].versus}"),
+            *(cells.cell(pair.get(metric)) for metric in metrics),
+            Cell(p_text(pair["meta_i"].p_holm)),
+        ]
+        for pair in pairs
+    ]
+    headers = ["Model", *(STYLES[metric].label for metric in metrics), "p (Holm), meta-I₂ᵣ"]
+    return fold_if_long("Paired differences", len(rows), [_table(headers, rows, len(rows))])
+
+
+def _shift_row(view: View, shift: Shift) -> list[Cell]:
+    return [
+        Cell(view.name(shift), f"{slice_name(shift.slice)} minus {shift.versus}"),
+        cells.cell(view.get(shift, "confidence_criterion", shift.versus)),
+        cells.cell(view.get(shift, shift.capacity, shift.versus)),
+        Cell(p_text(shift.p_equivalence)),
+        Cell(shared.SHIFTS[shift.code]),
+    ]
+
+
+def _subject(view: View, profile: Profile) -> Cell:
+    size = f"n = {sum(each.n for each in profile.bins):,} in {len(profile.bins)} bins"
+    return Cell(view.name(profile), f"{slice_name(profile.slice)}; {size}".removeprefix("; "))
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[Cell]], total: int) -> Table:
+    note = cells.shown_of(MAX_TABLE_ROWS, total, "rows")
+    return Table(headers, rows[:MAX_TABLE_ROWS], numeric=range(1, len(headers)), note=note)

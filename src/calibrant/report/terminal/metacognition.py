@@ -1,0 +1,92 @@
+"""A metacognition analysis on one screen."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from calibrant.report import metacognition as shared
+from calibrant.report.metacognition import STYLES, View, p_text
+from calibrant.report.terminal.screen import figure, notes, reading, table, text
+from calibrant.results.metacognition import MetacognitionResult, Profile
+
+_MAX_LINES = 12
+_WIDE = 130
+_LEADING = ("meta_i", "m_ratio")
+
+
+def metacognition_summary(result: MetacognitionResult, width: int) -> Iterator[RenderableType]:
+    view, wide = View(result), width >= _WIDE
+    yield from reading(result)
+    yield ""
+    metrics = shared.TYPE_2 if wide else ("accuracy", "meta_i", "auroc", "d_a")
+    yield _figures(view, "Model", view.whole, metrics, wide)
+    yield text(
+        "meta-I₂ᵣ: the share of the doubt about being right that confidence removes, from 0 to 1. "
+        "Brackets: 95% intervals.",
+        "dim",
+    )
+    if fitted := shared.fitted(view.whole):
+        yield ""
+        yield _figures(view, shared.fit_title(fitted), fitted, shared.FITTED, wide)
+    for columns, profiles in view.slicings.items():
+        yield ""
+        yield from _slices(view, " × ".join(columns), profiles, wide)
+    yield from _differences(view)
+    if result.findings:
+        yield ""
+        yield from notes(result.findings, name_models=len(view.models) > 1)
+
+
+def _figures(
+    view: View, title: str, profiles: Sequence[Profile], metrics: Sequence[str], wide: bool
+) -> RenderableType:
+    def shown(profile: Profile, metric: str) -> Text:
+        found = view.get(profile, metric)
+        if metric == "meta_i_p":
+            return text(p_text(found.value if found else None))
+        return figure(found, interval=metric in _LEADING or (wide and metric != "accuracy"))
+
+    rows = [[_name(view, p), *(shown(p, metric) for metric in metrics)] for p in profiles]
+    headers = [title, *(STYLES[metric].label for metric in metrics)]
+    return table(headers, rows, numeric=range(1, len(headers)))
+
+
+def _name(view: View, profile: Profile) -> Text:
+    where = " × ".join(profile.slice.values())
+    if not where:
+        return text(view.name(profile))
+    return text(where) if len(view.whole) == 1 else text(f"{view.name(profile)}: {where}")
+
+
+def _slices(
+    view: View, split: str, profiles: Sequence[Profile], wide: bool
+) -> Iterator[RenderableType]:
+    """Every slice where they are few, or else each model's weakest and strongest."""
+    if len(profiles) <= _MAX_LINES:
+        metrics = ["accuracy", "meta_i", "auroc", "m_ratio" if shared.fitted(profiles) else "d_a"]
+        if view.result.temperature in profiles[0].slice:
+            metrics.append("confidence_criterion")
+        yield _figures(view, f"By {split}", profiles, metrics, wide)
+        return
+    ranges: dict[str, list[tuple[float, str]]] = {}
+    for profile in profiles:
+        if (found := view.get(profile, "meta_i")) and found.value is not None:
+            where = " × ".join(profile.slice.values())
+            ranges.setdefault(view.name(profile), []).append((found.value, where))
+    rows = [
+        [text(name), *(text(f"{value:z.3f} ") + text(at, "dim") for value, at in (min(r), max(r)))]
+        for name, r in ranges.items()
+    ]
+    yield table([f"By {split}", "Lowest meta-I₂ᵣ", "Highest"], rows[:_MAX_LINES])
+    yield text(f"All {len(profiles):,} slices are in --report, --csv and --json.", "dim")
+
+
+def _differences(view: View) -> Iterator[RenderableType]:
+    found = [pair["meta_i"] for pair in view.between_models()]
+    if 0 < len(found) <= _MAX_LINES:
+        rows = [
+            [text(f"{view.name(m)} − {m.versus}"), figure(m), text(p_text(m.p_holm))] for m in found
+        ]
+        yield ""
+        yield table(["Difference", "meta-I₂ᵣ", "p (Holm)"], rows, numeric=(1, 2))
