@@ -11,8 +11,8 @@ from calibrant.models.providers import Endpoint
 
 _CLIENTS = {"openai": "AsyncOpenAI", "anthropic": "AsyncAnthropic"}
 _PLAIN_HEADERS = {
-    *("accept", "accept-encoding", "anthropic-version", "connection"),
-    *("content-length", "content-type", "host", "user-agent"),
+    *(b"accept", b"accept-encoding", b"anthropic-version", b"connection"),
+    *(b"content-length", b"content-type", b"host", b"user-agent"),
 }
 _PARTLY_MASKED_KEY = re.compile(r"\bsk-[\w*-]{6,}")
 # A shorter one is a placeholder such as "ollama", which a reply may hold as a word.
@@ -34,7 +34,7 @@ class Connection:
         self._client = self._client or self._connect(sdk)
         try:
             response = await self._client.post(
-                path, body=body, cast_to=import_module("httpx2").Response
+                self._endpoint.url + path, body=body, cast_to=import_module("httpx2").Response
             )
         except sdk.APIStatusError as error:
             response = error.response
@@ -43,7 +43,8 @@ class Connection:
         except UnicodeEncodeError:
             raise RequestFailed("The request holds text that is not valid Unicode.") from None
         self._was_reached = True
-        return self._read(response.status_code, response.text, response.headers)
+        text = response.content.decode(errors="replace")
+        return self._read(response.status_code, text, response.headers)
 
     async def close(self) -> None:
         client, self._client = self._client, None
@@ -63,10 +64,10 @@ class Connection:
 
     async def _drop_ambient_headers(self, request: Any) -> None:
         """The SDKs add an organisation and any custom headers from the environment."""
-        for header in set(request.headers) - _PLAIN_HEADERS:
-            del request.headers[header]
+        kept = [pair for pair in request.headers.raw if pair[0].lower() in _PLAIN_HEADERS]
         if self._key:
-            request.headers["authorization"] = f"Bearer {self._key}"
+            kept.append((b"authorization", f"Bearer {self._key}".encode()))
+        request.headers = type(request.headers)(kept, encoding="ascii")
 
     def _read(self, status: int, text: str, headers: Any) -> Json:
         if self._key and len(self._key) >= _SHORTEST_REAL_KEY:

@@ -29,6 +29,7 @@ class Ledger:
         self.last_fault = ""
         self._journal, self._limits = journal, limits
         self._changed = threading.Condition()
+        self._awaited: Callable[[], bool] = lambda: False
         self._open: dict[bytes, Job] = {}
         self._failed_before: set[bytes] = set()
         self._failures_in_a_row: Counter[str] = Counter()
@@ -85,7 +86,8 @@ class Ledger:
                 self._failed_before.discard(job.digest)
                 self._reserved -= _cost(job)
             self.display.update(self.counts)
-            self._changed.notify()
+            if self._awaited():  # waking the other thread for nothing slows this one
+                self._changed.notify()
 
     def stop(self, reason: BaseException) -> None:
         """Start nothing more. The first reason stands, unless a later one needs a fix."""
@@ -99,6 +101,7 @@ class Ledger:
     def wait_until(self, ready: Callable[[], bool]) -> bool:
         """False if the run stopped instead."""
         with self._changed:
+            self._awaited = ready
             while self.stopped_by is None and not ready():
                 self._changed.wait(0.2)  # Windows delivers Ctrl-C only between waits
                 self.display.update(self.counts)

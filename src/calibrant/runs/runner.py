@@ -82,9 +82,10 @@ class _Dispatcher:
             if cap := ledger.cap_against(job):
                 ledger.stop(Halt(f"Stopped at the cap of {cap}."))
         batched = sum(len(jobs) for _, jobs in self._batches.values())
-        return ledger.wait_until(
-            lambda: ledger.under_way - batched < _READ_AHEAD * self._remote.capacity
-        )
+        capacity = self._remote.capacity
+        if ledger.under_way - batched >= _READ_AHEAD * capacity:
+            ledger.wait_until(lambda: ledger.under_way - batched <= (_READ_AHEAD - 1) * capacity)
+        return ledger.stopped_by is None
 
     def _start(self, job: Job) -> None:
         self._ledger.open(job)
