@@ -1,0 +1,1 @@
+"""Transformers models run in this process. Only `generate` can be imported without PyTorch."""
