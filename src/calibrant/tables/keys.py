@@ -22,71 +22,57 @@ def join_keys(
 ) -> tuple[list[Loaded], list[Loaded]]:
     """The inputs that hold answers, each with what the keys say of its rows; and the keys."""
     inputs = [Roles(each.table, mapping) for each in loaded]
-    unlabelled = [roles for roles in inputs if not _has(roles, *_LABELS)]
-    takers = [roles for roles in unlabelled if _has(roles, "answer", "reply", *DEFAULT_SIGNALS)]
-    takers += [roles for roles in unlabelled if _has(roles, *signals) or _is_run(roles)]
-    keys = {at: key for at, roles in enumerate(inputs) if (key := _as_key(roles, takers, signals))}
+    keys = {at: key for at, roles in enumerate(inputs) if (key := _as_key(roles, inputs, signals))}
     if len(keys) == len(inputs):
         raise InputError(
             f"{loaded[0].name} holds requests, and no replies. Give the batch's results too."
         )
-    joined = []
-    for at, each in enumerate(loaded):
-        if at not in keys:
-            roles = inputs[at]
-            if keys and (roles in takers or _is_run(roles)):
-                each = replace(each, table=_joined(roles, list(keys.values())))
-            joined.append(each)
-    _check_labels_have_one_owner(list(keys.values()), [r for r in inputs if r in takers], inputs)
+    others = {at: roles for at, roles in enumerate(inputs) if at not in keys}
+    for key in keys.values():
+        _check_labels_have_one_owner(key, [roles for roles in others.values() if _wants(roles)])
+    joined = [
+        replace(loaded[at], table=_joined(roles, list(keys.values()))) if keys else loaded[at]
+        for at, roles in others.items()
+    ]
     return joined, [loaded[at] for at in keys]
-
-
-def _has(roles: Roles, *names: str) -> bool:
-    return any(
-        roles.candidates(name) if name in SPELLINGS else roles.table.find(name) is not None
-        for name in names
-    )
 
 
 def _is_run(roles: Roles) -> bool:
     return roles.table.log is not None and not roles.table.log.requests_only
 
 
-def _as_key(roles: Roles, takers: Sequence[Roles], signals: Sequence[str]) -> Roles | None:
+def _wants(roles: Roles) -> bool:
+    """Whether an input would take labels from a key. A harness's gold answers rank below them."""
+    return not roles.has("correct") and (_is_run(roles) or not roles.has("gold"))
+
+
+def _as_key(roles: Roles, inputs: Sequence[Roles], signals: Sequence[str]) -> Roles | None:
     if roles.table.log:
         return None if _is_run(roles) else roles
-    others = [taker for taker in takers if taker is not roles]
-    if not others or _has(roles, "reply", *DEFAULT_SIGNALS, *signals):
+    spoken = ("reply", *DEFAULT_SIGNALS, *signals)
+    others = [o for o in inputs if o is not roles and (_is_run(o) or o.has("answer", *spoken))]
+    if not others or roles.has(*spoken) or not roles.has("item", "question", "prompt"):
         return None
-    if not _has(roles, "item", "question", "prompt"):
-        return None
-    if _has(roles, *_LABELS):
-        return None if _has(roles, "answer") and _has(roles, "gold") else roles
+    if roles.has("correct"):
+        return roles if any(map(_wants, others)) and not roles.has("answer") else None
+    if roles.has("gold"):
+        return None if roles.has("answer") else roles
     # Beside a harness's replies, a data set's own `answer` column is the gold answer.
     answer = roles.table.find("answer")
-    if answer is not None and not _has(roles, "model") and any(map(_is_run, others)):
+    if answer is not None and not roles.has("model") and any(map(_is_run, others)):
         return Roles(roles.table, {**roles.mapping, "gold": roles.table.header[answer]})
     return None
 
 
-def _check_labels_have_one_owner(
-    keys: Sequence[Roles], takers: Sequence[Roles], inputs: Sequence[Roles]
-) -> None:
+def _check_labels_have_one_owner(key: Roles, takers: Sequence[Roles]) -> None:
     """A gold answer serves every model, but a label judges one answer."""
-    for key in keys:
-        if not _has(key, "correct") or _has(key, "model"):
-            continue
-        judged = [
-            (model, item)
-            for taker in takers
-            if (rows := _matches(taker, key)) is not None
-            for model, item in enumerate(rows.drop_nulls())
-        ]
-        if len({item for _, item in judged}) < len(judged):
-            raise InputError(
-                f"{key.table.name} gives one label to several answers. Add a 'model' column to "
-                "it, or give the gold answers in a column 'gold' in place of the labels."
-            )
+    matches = (_matches(taker, key) for taker in takers if key.has("correct"))
+    judged = [rows.drop_nulls() for rows in matches if rows is not None]
+    if judged and pl.concat(judged).is_duplicated().any():
+        raise InputError(
+            f"{key.table.name} gives one label to several answers. Give both inputs a 'model' "
+            "column, or give the gold answers in a column 'gold' in place of the labels."
+        )
 
 
 def _joined(roles: Roles, keys: Sequence[Roles]) -> RawTable:
@@ -98,17 +84,18 @@ def _joined(roles: Roles, keys: Sequence[Roles]) -> RawTable:
         rows = _matches(roles, key)
         if rows is None or not rows.count():
             continue
-        if _has(key, *_LABELS):
+        columns = _lent_columns(roles, key)
+        if not columns.keys().isdisjoint(_LABELS):
             used.append(key.table.name)
             found |= rows.is_not_null()
-        for name, at in _lent_columns(roles, key).items():
+        for name, at in columns.items():
             cells = Column(key.table, at).cells.gather(rows)
             if name in lent:
                 cells = _merged(lent[name], cells, name, roles, key)
             lent[name] = cells
     findings = list(table.findings)
-    labelling = [key.table.name for key in keys if _has(key, *_LABELS)]
-    if labelling and not used and not _has(roles, *_LABELS):
+    labelling = [key.table.name for key in keys if key.has(*_LABELS)]
+    if labelling and not used and not roles.has(*_LABELS):
         text = (
             f"No id or question in {table.name} is also in {' or '.join(labelling)}, so nothing "
             "is joined. Give them the same ids, and name the column with --map item=COLUMN."
@@ -139,7 +126,8 @@ def _lent_columns(roles: Roles, key: Roles) -> dict[str, int]:
     lent = {
         role: at
         for role in (*_LABELS, "question")
-        if not _has(roles, role) and (at := key.find(role)) is not None
+        if (_wants(roles) if role == "correct" else not roles.has(role))
+        and (at := key.find(role)) is not None
     }
     taken = {at for role in SPELLINGS for at in key.candidates(role)}
     return lent | {
@@ -160,7 +148,7 @@ def _matches(roles: Roles, key: Roles) -> pl.Series | None:
     left, right = pl.DataFrame({"on": ours}), pl.DataFrame({"on": theirs})
     for name in ("model", "task", "epoch"):
         ours, theirs = _join_column(roles, name), _join_column(key, name)
-        if ours is not None and theirs is not None and _has(key, *_LABELS):
+        if ours is not None and theirs is not None and key.has(*_LABELS):
             left, right = (
                 left.with_columns(ours.alias(name)),
                 right.with_columns(theirs.alias(name)),

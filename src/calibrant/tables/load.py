@@ -4,23 +4,28 @@ import hashlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 import polars as pl
 
 from calibrant.errors import InputError
+from calibrant.results.result import Finding
+from calibrant.results.wording import counted
 from calibrant.tables import limits
-from calibrant.tables.formats import read_bytes
+from calibrant.tables.folders import files_in
 from calibrant.tables.formats.frames import PandasFrame, from_pandas, from_polars
+from calibrant.tables.logs import read_file, uqlm
+from calibrant.tables.logs.lm_eval import samples_beside
 from calibrant.tables.raw import RawTable
+from calibrant.tables.roles import DEFAULT_SIGNALS, Roles
 from calibrant.tables.wishes import Wishes
 
 Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
 Data: TypeAlias = Input | Sequence[Input]
-"""A path, "-" for standard input, a pandas or Polars frame, or several of those."""
+"""The path of a file or folder, "-" for standard input, a pandas or Polars frame, or several of those."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,23 +37,18 @@ class Loaded:
     """Of the bytes; a frame has none."""
 
 
-def load(data: Data, wishes: Wishes = Wishes()) -> list[Loaded]:
-    """Every input's own rows and fields. `known` holds the `name_key`s that mark a header."""
-    known = wishes.known
+def load(data: Data, wishes: Wishes | None = None) -> list[Loaded]:
+    """Every input's own rows and fields, with each folder replaced by the inputs in it."""
     inputs = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     if not inputs:
         raise InputError("There is nothing to read. Give at least one file or frame.")
-    seen: set[object] = set()
-    loaded = []
-    for number, source in enumerate(inputs, 1):
-        if isinstance(source, str | os.PathLike):
-            one = _load_file(os.fspath(source), known, seen)
-        else:
-            one = _load_frame(source, f"frame {number}" if len(inputs) > 1 else "the frame")
+    loaded, rows = [], 0
+    for one in _each(inputs, wishes or Wishes()):
+        rows += one.table.height
         limits.check_shape(one.name, one.table.height, len(one.table.header))
-        loaded.append(one)
-        limits.check_shape("The input", sum(each.table.height for each in loaded), 1)
-    return loaded
+        limits.check_shape("The input", rows, 1)
+        loaded.append(replace(one, table=uqlm.from_frame(one.table)))
+    return _with_models_of_failures(_latest_attempts(loaded))
 
 
 def default_models(loaded: Sequence[Loaded]) -> list[str]:
@@ -66,6 +66,92 @@ def _model_names(path: Path) -> list[str]:
     return ["/".join((*folders[at:], last)) for last in (path.stem, path.name) for at in starts]
 
 
+def _each(inputs: Sequence[Input], wishes: Wishes) -> Iterator[Loaded]:
+    seen: set[object] = set()
+    given = {_path(source).absolute() for source in inputs if isinstance(source, str | os.PathLike)}
+    for number, source in enumerate(inputs, 1):
+        if not isinstance(source, str | os.PathLike):
+            yield _load_frame(source, f"frame {number}" if len(inputs) > 1 else "the frame")
+        elif source not in ("-", "") and os.path.isdir(_path(source)):  # noqa: PTH112 (never raises)
+            yield from _load_folder(_path(source), wishes, seen, given)
+        elif samples := samples_beside(_path(source)):
+            others = (path for path in samples if path.absolute() not in given)
+            yield from (_load_file(str(path), wishes, seen) for path in others)
+        else:
+            yield _load_file(os.fspath(source), wishes, seen)
+
+
+def _path(given: str | os.PathLike[str]) -> Path:
+    return Path(given).expanduser() if os.fspath(given).startswith("~/") else Path(given)
+
+
+def _load_folder(folder: Path, wishes: Wishes, seen: set[object], given: set[Path]) -> list[Loaded]:
+    """A folder's logs and tables of answers. A finding names whatever else could have been one."""
+    try:
+        paths = [path for path in files_in(folder) if path.absolute() not in given]
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    loaded = [_load_file(str(path), wishes, seen) for path in paths]
+    kept = [each for each in loaded if _is_input(each.table, wishes)]
+    if not kept:
+        why = next((f" {e.name}: {e.table.log.empty_advice}" for e in loaded if e.table.log), "")
+        raise InputError(f"The folder {folder} has no log or table that holds answers.{why}")
+    if others := [each.name for each in loaded if not _is_input(each.table, wishes)]:
+        text = f"Passed over {counted(len(others), 'file')} with no answers: {_some(others)}."
+        kept[0] = _with_finding(kept[0], "files_passed_over", text)
+    return kept
+
+
+def _is_input(table: RawTable, wishes: Wishes) -> bool:
+    if not table.height or table.log:
+        return bool(table.height)
+    roles = Roles(table, {})
+    marks = ("correct", "gold", "answer", "reply", *DEFAULT_SIGNALS)
+    return roles.has(*marks, *(set(wishes.named) - set(wishes.by)))
+
+
+def _latest_attempts(loaded: Sequence[Loaded]) -> list[Loaded]:
+    """A retry's log holds the earlier attempt's samples too, as a converted copy does."""
+    attempts: dict[str, list[tuple[str, int]]] = {}
+    for at, each in enumerate(loaded):
+        if each.table.log and each.table.log.attempt:
+            run, began = each.table.log.attempt
+            attempts.setdefault(run, []).append((began, at))
+    kept = dict(enumerate(loaded))
+    for *earlier, (_, last) in map(sorted, attempts.values()):
+        if names := [kept.pop(at).name for _, at in earlier]:
+            text = (
+                f"Passed over {_some(names)}: {kept[last].name} is a retry or copy of the same run."
+            )
+            kept[last] = _with_finding(kept[last], "repeated_run", text)
+    return list(kept.values())
+
+
+def _with_models_of_failures(loaded: list[Loaded]) -> list[Loaded]:
+    """A batch's file of errors names no model. Where the other batches name just one, it is that."""
+    batches = [each.table for each in loaded if each.table.log and "custom_id" in each.table.header]
+    named = [table for table in batches if "model" in table.header]
+    models = {model for table in named for model in table.fetch(table.header.index("model"))}
+    if len(models) != 1:
+        return loaded
+
+    def filled(table: RawTable) -> RawTable:
+        if not (table.log and {"custom_id", "status"} == set(table.header)):
+            return table
+        return table.with_columns({"model": pl.repeat(min(models), table.height, eager=True)})
+
+    return [replace(each, table=filled(each.table)) for each in loaded]
+
+
+def _with_finding(loaded: Loaded, code: str, text: str) -> Loaded:
+    findings = (*loaded.table.findings, Finding(model=None, code=code, text=text))
+    return replace(loaded, table=replace(loaded.table, findings=findings))
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
+
+
 def _load_frame(frame: object, name: str) -> Loaded:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return Loaded(from_polars(frame.lazy().collect(), name), name)
@@ -76,8 +162,8 @@ def _load_frame(frame: object, name: str) -> Loaded:
     )
 
 
-def _load_file(given: str, known: Collection[str], seen: set[object]) -> Loaded:
-    path = None if given == "-" else Path(given)
+def _load_file(given: str, wishes: Wishes, seen: set[object]) -> Loaded:
+    path = None if given == "-" else _path(given)
     name = "standard input" if path is None else os.fsencode(given).decode(errors="replace")
     try:
         if path is None:
@@ -86,7 +172,6 @@ def _load_file(given: str, known: Collection[str], seen: set[object]) -> Loaded:
                 raise InputError("Nothing is piped to standard input. Give a file instead of -.")
             content = _read_all(sys.stdin.buffer, name)
         else:
-            path = path.expanduser() if given.startswith("~/") else path
             status = path.stat()
             _check_new((status.st_dev, status.st_ino or path.resolve()), name, seen)
             _check_size(status.st_size, name)
@@ -96,7 +181,9 @@ def _load_file(given: str, known: Collection[str], seen: set[object]) -> Loaded:
         raise InputError(
             f"Cannot read {name}: {error.strerror}. Give the path of a file of answers."
         ) from error
-    return Loaded(read_bytes(content, name, known), name, path, hashlib.sha256(content).hexdigest())
+    return Loaded(
+        read_file(content, name, path, wishes), name, path, hashlib.sha256(content).hexdigest()
+    )
 
 
 def _check_new(identity: object, name: str, seen: set[object]) -> None:

@@ -17,6 +17,8 @@ from calibrant.tables.status import all_answered, read_status, with_status
 from calibrant.tables.texts import Texts
 
 _NOT_A_LABEL = "is neither true nor false. Write true/false, yes/no or 1/0, or leave it blank."
+# Up to this share of replies may speak of confidence without having been asked to.
+_BY_CHANCE = 0.05
 
 
 class Part:
@@ -44,9 +46,11 @@ class Part:
         """Whether the user vouches for the ids, where `id` may restart for each subject."""
         return "item" in self.columns and not self.roles.is_last_resort("item")
 
-    def states_confidence(self) -> bool:
+    def states_confidence(self, *, asked: bool) -> bool:
         """Whether the replies hold a confidence that no column does."""
-        return not self.roles.candidates(CONFIDENCE) and self.texts.confidence.count() > 0
+        if self.roles.candidates(CONFIDENCE):
+            return False
+        return self.texts.confidence.count() > (0 if asked else _BY_CHANCE * self.height)
 
     def read_items(self) -> None:
         if column := self._role("item"):
@@ -119,7 +123,7 @@ class Part:
     def _given_labels(self, column: Column) -> pl.Series:
         if log := self.roles.table.log:
             self.findings += scorers.findings(column, log)
-            if column.name in log.scores:
+            if column.name in (*log.scores, *log.ratings):
                 return scorers.full_marks(column)
         labels, other = column.labels()
         column.reject(other, _NOT_A_LABEL)
@@ -177,7 +181,7 @@ class Part:
     def _signal(self, request: SignalRequest) -> pl.Series:
         position = request.find(self.roles)
         if position is None:
-            if request.name != CONFIDENCE or not self.states_confidence():
+            if request.name != CONFIDENCE or not self.states_confidence(asked=True):
                 return self._missing(pl.Float64)
             return self._stated_confidence(request.scale)
         column = self._use(request.name, position)

@@ -19,10 +19,13 @@ class Log:
     """The column that fills a role unless the user chooses another."""
     scores: Mapping[str, float | None] = field(default_factory=dict)
     """The columns of credit from 0 to 1, each with the mean that the harness recorded."""
+    ratings: Sequence[str] = ()
+    """Other numeric scores, which the user may choose as the label or as a signal."""
     signals: Sequence[str] = ()
     """Columns that are signals without being asked for."""
     signal_advice: str = ""
     label_advice: str = ""
+    empty_advice: str = "Run the evaluation again, with its samples logged."
     why_totals_differ: str = ""
     requests_only: bool = False
     attempt: tuple[str, str] | None = None

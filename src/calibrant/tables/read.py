@@ -46,7 +46,9 @@ def read_answers(
     loaded = load(data, Wishes.of(signals=signals, by=by, columns=columns))
     for each in loaded:
         if not each.table.height:
-            raise InputError(f"{each.name} has no rows. Give a header and a row for each answer.")
+            log = each.table.log
+            fix = log.empty_advice if log else "Give a header and a row for each answer."
+            raise InputError(f"{each.name} has no rows. {fix}")
     mapping = check_mapping(columns or {}, [each.table for each in loaded])
     loaded, keys = join_keys(loaded, mapping, signals)
     parts = [
@@ -66,7 +68,7 @@ def read_answers(
     if "doubtful" in frame:
         frame = frame.with_columns(pl.col("doubtful").fill_null(False))
     if "item" in frame and SELF_CONSISTENCY in (request.name for request in requests):
-        frame = _with_self_consistency(frame, parts)
+        frame = _with_self_consistency(frame, parts, asked=bool(signals))
     findings = [finding for part in parts for finding in part.findings] + noticed
     if not texts:
         findings += _gaps(parts, frame, requests)
@@ -119,16 +121,20 @@ def _requests(
     """The signals to read, among them those that are made from the rows' words."""
     asked = set(map(name_key, signals))
     made = []
-    if (not asked or CONFIDENCE in asked) and any(part.states_confidence() for part in parts):
+    if (not asked or CONFIDENCE in asked) and any(
+        part.states_confidence(asked=bool(asked)) for part in parts
+    ):
         made.append(CONFIDENCE)
     if "item" in frame and any(part.texts.has_answers for part in parts):
-        by_design = not asked and trust_items and samples.mostly_repeated(frame)
+        by_design = not asked and trust_items and samples.sampled_by_design(frame).any()
         if by_design or name_key(SELF_CONSISTENCY) in asked:
             made.append(SELF_CONSISTENCY)
     return choose_signals([part.roles for part in parts], signals, scale, made)
 
 
-def _with_self_consistency(frame: pl.DataFrame, parts: Sequence[Part]) -> pl.DataFrame:
+def _with_self_consistency(
+    frame: pl.DataFrame, parts: Sequence[Part], *, asked: bool
+) -> pl.DataFrame:
     """Work it out for the inputs that have no such column of their own."""
     answers = [
         part.texts.answer
@@ -139,6 +145,8 @@ def _with_self_consistency(frame: pl.DataFrame, parts: Sequence[Part]) -> pl.Dat
     if all(each is None for each in answers):
         return frame
     shares = samples.among_rows(frame, _stacked(answers, parts).cast(pl.String))
+    if not asked:
+        shares = shares.set(~samples.sampled_by_design(frame), None)
     return frame.with_columns(pl.col(Signal(SELF_CONSISTENCY, False).column).fill_null(shares))
 
 

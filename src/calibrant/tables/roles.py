@@ -89,6 +89,13 @@ class Roles:
     def is_mapped(self, role: str) -> bool:
         return role in self._mapped
 
+    def has(self, *names: str) -> bool:
+        """Whether any of these roles, or columns, is there."""
+        return any(
+            self.candidates(name) if name in SPELLINGS else name_key(name) in self._keys
+            for name in names
+        )
+
     def is_last_resort(self, role: str) -> bool:
         resorts = set(map(name_key, LAST_RESORTS[role]))
         return role not in self._mapped and any(

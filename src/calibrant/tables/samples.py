@@ -43,10 +43,11 @@ def among_rows(frame: pl.DataFrame, answers: pl.Series) -> pl.Series:
     return missing.scatter(rows, pl.Series(shares, dtype=pl.Float64)) if rows else missing
 
 
-def mostly_repeated(frame: pl.DataFrame) -> bool:
-    """Whether the rows are samples by design, and not a few items that came up twice."""
+def sampled_by_design(frame: pl.DataFrame) -> pl.Series:
+    """The rows of the models whose items mostly repeat, and not just a few that came up twice."""
     repeated = pl.struct("model", "item").is_duplicated() & pl.col("item").is_not_null()
-    return bool(frame.select(repeated.mean() > 0.5).item())
+    marked = frame.select("model", repeated=repeated)
+    return marked.select(pl.col("repeated").mean().over("model") > 0.5).to_series()
 
 
 def counts(roles: Roles) -> pl.Series | None:

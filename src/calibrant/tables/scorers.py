@@ -24,14 +24,15 @@ def full_marks(column: Column) -> pl.Series:
 
 def findings(column: Column, log: Log) -> Iterator[Finding]:
     """Which score was taken, what became of partial credit, and any gap from the log's total."""
-    if column.name not in log.scores:
+    scores = (*log.scores, *log.ratings)
+    if column.name not in scores:
         return
     name, score = column.table.name, quote(column.name)
     credit = column.numbers()[0].drop_nulls()
     if credit.is_empty():
         return
     mean = cast(float, credit.mean())
-    if others := [other for other in log.scores if other != column.name]:
+    if others := [other for other in scores if other != column.name]:
         text = (
             f"The labels of {name} are its score {score}. It also has {quote_all(others, 8)}: "
             f"choose with --map correct={others[0]}."
@@ -43,7 +44,7 @@ def findings(column: Column, log: Log) -> Iterator[Finding]:
             f"marks count as right here; with partial credit, the mean is {percent(mean, 1)}."
         )
         yield Finding(model=None, code="partial_credit", text=text)
-    recorded = log.scores[column.name]
+    recorded = log.scores.get(column.name)
     if recorded is not None and abs(recorded - mean) > 1e-6:
         text = (
             f"The harness recorded {percent(recorded, 1)} for {score}, but the "

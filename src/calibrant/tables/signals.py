@@ -24,6 +24,8 @@ class SignalRequest:
     name: str
     scale: Scale | None
     """As declared. Only what is known to be a probability has one inferred."""
+    from_log: bool = False
+    """One harness's name for a signal may be another's for a label, as `exact_match` is."""
 
     @property
     def signal(self) -> Signal:
@@ -32,6 +34,8 @@ class SignalRequest:
         )
 
     def find(self, roles: Roles) -> int | None:
+        if self.from_log and not (roles.table.log and self.name in roles.table.log.signals):
+            return None
         position = roles.named(self.name)
         if position is not None and roles.leaks_label(position):
             raise InputError(
@@ -73,7 +77,10 @@ def choose_signals(
     elif scale is not None:
         scaled = [CONFIDENCE] if CONFIDENCE in names else names
         scales = dict.fromkeys(map(name_key, scaled), parse_scale(scale))
-    return [SignalRequest(name, scales.get(name_key(name))) for name in names]
+    return [
+        SignalRequest(name, scales.get(name_key(name)), not asked and name not in DEFAULT_SIGNALS)
+        for name in names
+    ]
 
 
 def _resolve(

@@ -1,7 +1,6 @@
 """The columns that an audit left unread, from which it may suggest something better."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,8 +22,7 @@ class Spare:
     """Each column is in the order of the table of answers."""
 
     numbers: Mapping[str, pl.Series]
-    texts: Mapping[str, pl.Series]
-    """The roles `answer` and `question`, where every input has them."""
+    answers: pl.Series | None
 
 
 def spare_columns(
@@ -32,19 +30,22 @@ def spare_columns(
     sources: Sequence[Source],
     mapping: Mapping[str, str],
     *,
-    with_texts: bool,
+    with_answers: bool,
 ) -> Spare:
     inputs = [Roles(table, {name_key(r): c for r, c in mapping.items()}) for table in tables]
     if not inputs or [table.height for table in tables] != [source.rows for source in sources]:
-        return Spare({}, {})
-    texts = {}
-    for role in ("answer", "question") if with_texts else ():
-        with suppress(InputError):  # what the audit did not need must not make it fail
-            found = [text for roles in inputs if (text := Texts(roles).named(role)) is not None]
-            if len(found) == len(inputs):
-                texts[role] = pl.concat(found)
+        return Spare({}, None)
     used = {name_key(column) for source in sources for column in source.columns.values()}
-    return Spare(dict(islice(_numbers(inputs, used), _MAX_NUMBERS)), texts)
+    numbers = dict(islice(_numbers(inputs, used), _MAX_NUMBERS))
+    return Spare(numbers, _answers(inputs) if with_answers else None)
+
+
+def _answers(inputs: Sequence[Roles]) -> pl.Series | None:
+    try:
+        found = [text for roles in inputs if (text := Texts(roles).named("answer")) is not None]
+    except InputError:  # what the audit did not need must not make it fail
+        return None
+    return pl.concat(found) if len(found) == len(inputs) else None
 
 
 def _numbers(inputs: Sequence[Roles], used: set[str]) -> Iterator[tuple[str, pl.Series]]:

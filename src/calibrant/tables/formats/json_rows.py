@@ -28,15 +28,37 @@ def recognises(content: bytes) -> bool:
 
 
 def read(content: bytes, name: str, known: Collection[str]) -> RawTable:
-    text = decode(content, name)
-    values = _values(text, name)
-    first = list(islice(values, 2))
-    if len(first) == 1:
-        records = _records(first[0][1], name, known)
-        return _table(name, "record", enumerate(records, 1), lambda: records)
-    return _table(
-        name, "line", chain(first, values), lambda: (row for _, row in _values(text, name))
-    )
+    return JsonFile(content, name).table(known)
+
+
+class JsonFile:
+    """One JSON document, or one on each line. A document is parsed only once."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self._text, self._name = decode(content, name), name
+        first = list(islice(_values(self._text, name), 2))
+        self._first = first[0][1] if first else []
+        self._has_lines = len(first) > 1
+        self.row_word = "line" if self._has_lines else "record"
+
+    @property
+    def first_object(self) -> Record:
+        first = self._first[0] if isinstance(self._first, list) and self._first else self._first
+        return first if isinstance(first, dict) else {}
+
+    def objects(self) -> Iterator[tuple[int, Any]]:
+        """The lines, or the entries of an array, each with its number."""
+        if self._has_lines:
+            return _values(self._text, self._name)
+        return enumerate(self._first if isinstance(self._first, list) else [self._first], 1)
+
+    def table(self, known: Collection[str]) -> RawTable:
+        if self._has_lines:
+            return records_table(
+                self._name, "line", self.objects(), lambda: (row for _, row in self.objects())
+            )
+        records = _records(self._first, self._name, known)
+        return records_table(self._name, "record", enumerate(records, 1), lambda: records)
 
 
 def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
@@ -94,7 +116,7 @@ def _records(document: Any, name: str, known: Collection[str]) -> list[Any]:
     return [document]
 
 
-def _table(
+def records_table(
     name: str,
     row_word: str,
     numbered: Iterator[tuple[int, Any]],

@@ -1,0 +1,42 @@
+"""Which files a folder stands for."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from calibrant.tables import limits
+from calibrant.tables.formats import FORMATS
+from calibrant.tables.logs.lm_eval import samples_beside
+
+RUN_ANSWERS = "answers.parquet"
+"""A folder that holds this is a run, whose other files are not inputs."""
+
+_SUFFIXES = {".eval"}.union(*(each.suffixes for each in FORMATS))
+# Inspect's indexes of a folder of logs.
+_INDEXES = {"logs.json", "listing.json", "eval-set.json"}
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The tables and logs in a folder and those below it, in order, leaving out hidden ones."""
+    files = []
+    for path in _walk(folder):
+        files.append(path)
+        limits.check_limit(str(folder), len(files), limits.MAX_FILES, "files", "Give a part of it.")
+    return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for root, folders, names in os.walk(folder, onerror=fail):
+        if RUN_ANSWERS in names:
+            folders.clear()
+            yield Path(root, RUN_ANSWERS)
+            continue
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            path = Path(root, name)
+            wanted = path.suffix.lower() in _SUFFIXES and name not in _INDEXES
+            if wanted and not name.startswith((".", "~$")) and not samples_beside(path):
+                yield path
