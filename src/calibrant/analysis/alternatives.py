@@ -69,7 +69,7 @@ def suggest(
     if not weak:
         return []
     reversible = any(not signal.is_probability for signal in answers.signals)
-    if not (spare.numbers or spare.texts or reversible):
+    if not (spare.numbers or reversible or spare.answers is not None):
         answers = replace(answers, frame=answers.frame.head(1))  # nothing in the rows to look at
     sample = _sample(answers, spare)
     groups = {str(group.model): group for group in populations(sample, pooled=False)}
@@ -111,7 +111,9 @@ def _seen(what: str, kept: float) -> str:
 def _sample(answers: Answers, spare: Spare) -> Answers:
     """A bounded part of each model's items, with the spare columns beside the audited ones."""
     extra = {Signal(name, is_probability=False): values for name, values in spare.numbers.items()}
-    frame = answers.frame.with_columns(**{s.column: v for s, v in extra.items()}, **spare.texts)
+    frame = answers.frame.with_columns(**{s.column: v for s, v in extra.items()})
+    if spare.answers is not None:
+        frame = frame.with_columns(answer=spare.answers)
     sizes = frame["model"].value_counts(name="rows")
     if (sizes["rows"] > _MAX_ITEMS).any():
         # By a hash of the item or else of the row, so that row order does not count.

@@ -33,7 +33,7 @@ class Fusion:
 
     positions: Sequence[int]
     weights: Sequence[float]
-    """The first is 1 or −1, so that one signal alone keeps its own units."""
+    """The weightiest comes first and is 1 or −1, so that it keeps its own units."""
     aim: float
     """The coverage at which a test is likeliest to pass."""
     reach: float
@@ -50,14 +50,18 @@ def choose_fusion(
     A `directed` signal is known to rise with trust, and is let in unless the rows speak against
     it. Any other must beat what the luckiest of that many pure-noise signals would show.
     """
-    toll = [-1.0 if known else 1.5 + math.log(directed.count(False)) for known in directed]
+    toll = 1.5 + math.log(max(directed.count(False), 1))
+
+    def price(fit: Fusion, added: int) -> float:
+        return -1.0 if directed[added] and fit.weights[fit.positions.index(added)] > 0 else toll
+
     best: Fusion | None = None
     for _ in range(MAX_FUSED):
         chosen, evidence, reach = (
             (best.positions, best.evidence, best.reach) if best else ([], 0, 0)
         )
         fits = [
-            (fit, fit.evidence - evidence - toll[at])
+            (fit, fit.evidence - evidence - price(fit, at))
             for at in range(len(signals))
             if at not in chosen
             and (fit := _fit([*chosen, at], signals, correct, directed, max_error))
@@ -82,13 +86,13 @@ def _fit(
     if not len(right) or (values.min(axis=1) == values.max(axis=1)).any():
         return None
     ones = np.ones(len(right))
-    deviations, _, spreads = map(
-        np.array, zip(*(standardised(v, ones) for v in values), strict=True)
-    )
+    deviations, spreads = map(np.array, zip(*(standardised(v, ones) for v in values), strict=True))
     prior = np.array([_EXPECTED_WEIGHT * directed[at] for at in positions])
     fitted = fit_logistic(deviations, right * ones, ones, prior, _PRECISION)
+    order = np.argsort(-np.abs(fitted[1:]), kind="stable")
+    slopes, spreads = fitted[1:][order], spreads[order]
     with np.errstate(all="ignore"):
-        weights = fitted[1:] / abs(fitted[1]) * (spreads[0] / spreads)
+        weights = slopes / abs(slopes[0]) * (spreads[0] / spreads)
     if not (np.isfinite(weights).all() and weights.all()):
         return None
 
@@ -98,7 +102,7 @@ def _fit(
     kept = np.arange(1, len(right) + 1)
     errors = np.cumsum(np.sort(expit(-log_odds)))
     return Fusion(
-        positions=positions,
+        positions=[positions[at] for at in order],
         weights=[float(f"{weight:.3g}") for weight in weights],
         aim=float(((max_error * kept - errors) / np.sqrt(kept)).argmax() + 1) / len(right),
         reach=np.count_nonzero(errors <= _MARGIN * max_error * kept) / len(correct),
@@ -107,21 +111,22 @@ def _fit(
 
 
 def choose_mates(agrees: Floats, correct: Booleans, most: int) -> list[int]:
-    """The columns that, all together, most often share a right answer and least a wrong one.
+    """The columns that most often share a right answer, and least often a wrong one.
 
-    `agrees` is 1, 0, or NaN where that mate has no answer. After the first, a mate is passed
-    over if it would leave many rows with no signal.
+    `agrees` is 1, 0, or NaN where that mate has no answer, which leaves the row with no signal.
+    After the first, a mate is passed over if it would do that to many rows.
     """
     worth = np.where(correct, 1, -_SHARED_ERROR_COST)[:, None]
-    unanimous, answered = agrees == 1, ~np.isnan(agrees)
     chosen: list[int] = []
+    count, least = np.zeros((len(agrees), 1)), 0.0
     while len(chosen) < most:
-        rows = answered.sum(axis=0)
-        eligible = rows > _MIN_MATE_OVERLAP * (rows[chosen[-1]] if chosen else 0)
+        counts = count + agrees
+        rows = (~np.isnan(counts)).sum(axis=0)
+        eligible = rows > least
         eligible[chosen] = False
         if not eligible.any():
             break
-        best = int(np.where(eligible, (unanimous * worth).sum(axis=0), -np.inf).argmax())
+        best = int(np.where(eligible, np.nansum(counts * worth, axis=0), -np.inf).argmax())
         chosen.append(best)
-        unanimous, answered = unanimous & unanimous[:, [best]], answered & answered[:, [best]]
+        count, least = counts[:, [best]], _MIN_MATE_OVERLAP * rows[best]
     return chosen

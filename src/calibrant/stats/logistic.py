@@ -35,11 +35,11 @@ def fit_logistic(
     return weights
 
 
-def standardised(values: Floats, counts: Floats) -> tuple[Floats, float, float]:
-    """The values as deviations, with their mean and their spread, which is 1 if all are equal."""
+def standardised(values: Floats, counts: Floats) -> tuple[Floats, float]:
+    """The values as deviations, and their spread, which is 1 if all are equal."""
     if values.min() == values.max():
-        return np.zeros(len(values)), float(values[0]), 1.0
+        return np.zeros(len(values)), 1.0
     size = float(np.abs(values).max())  # dividing by it keeps the squares finite
     mean = float(np.average(values / size, weights=counts))
     spread = float(np.average((values / size - mean) ** 2, weights=counts)) ** 0.5
-    return (values / size - mean) / spread, mean * size, spread * size
+    return (values / size - mean) / spread, spread * size

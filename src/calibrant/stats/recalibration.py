@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit, logit
 
 from calibrant.stats.arrays import Floats, Integers
 from calibrant.stats.logistic import fit_logistic, standardised
@@ -19,6 +19,7 @@ MIN_ROWS = 50
 _MAX_ROWS = 100_000
 _MAX_KNOTS = 40
 _WEAK_PRECISION = 0.1
+_NEAR_CERTAIN = 0.005
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def isotonic(tally: Tally) -> Curve:
     """The best rising curve, through the centre of each of its steps."""
     from scipy.optimize import isotonic_regression
 
-    binned = _binned(tally)
+    binned = tally.merged(_bin_starts(tally))
     right, counts = binned.right[:, 0].copy(), binned.counts[:, 0].copy()
     # One phantom at each end, so that a run of right answers never promises certainty.
     right[0] += 1
@@ -48,16 +49,24 @@ def isotonic(tally: Tally) -> Curve:
 
 
 def logistic(tally: Tally) -> Curve:
-    """Platt scaling, tabulated at the scores seen so that both methods share one form."""
-    counts = tally.counts[:, 0]
-    deviations, mean, spread = standardised(tally.levels, counts)
-    intercept, slope = fit_logistic(
-        deviations[None], tally.right[:, 0], counts, np.zeros(1), _WEAK_PRECISION
-    )
-    knots = tally.levels
-    if len(knots) > _MAX_KNOTS:
-        knots = np.union1d(_binned(tally).levels, knots[[0, -1]])
-    return Curve(knots, expit(intercept + slope * (knots / spread - mean / spread)))
+    """Platt scaling, on the log-odds of a score within 0–1 if that fits better.
+
+    It is tabulated at the scores seen, so that both methods give one kind of curve.
+    """
+    levels, right, wrong = tally.levels, tally.right[:, 0], tally.wrong[:, 0]
+    views = [levels]
+    if levels[0] >= 0 and levels[-1] <= 1:
+        views.append(logit(levels.clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN)))
+    fits = []
+    for view in views:
+        deviations, _ = standardised(view, right + wrong)
+        weights = fit_logistic(deviations[None], right, right + wrong, np.zeros(1), _WEAK_PRECISION)
+        fits.append(weights[0] + weights[1] * deviations)
+    log_odds = max(fits, key=lambda z: (right * log_expit(z) + wrong * log_expit(-z)).sum())
+    knots = np.union1d(_bin_starts(tally), [len(levels) - 1])
+    # Rare scores hold few rows, but the curve may bend most among them.
+    knots = np.union1d(knots, run_starts((expit(log_odds) * _MAX_KNOTS).astype(np.intp)))
+    return Curve(levels[knots], expit(log_odds[knots]))
 
 
 METHODS: dict[Method, Callable[[Tally], Curve]] = {"isotonic": isotonic, "logistic": logistic}
@@ -95,8 +104,8 @@ def _occupied(levels: Floats, right: Integers, wrong: Integers) -> Tally:
     return Tally(levels[keep], right[keep, None].astype(float), wrong[keep, None].astype(float))
 
 
-def _binned(tally: Tally) -> Tally:
+def _bin_starts(tally: Tally) -> Integers:
     if len(tally.levels) <= _MAX_KNOTS:
-        return tally
+        return np.arange(len(tally.levels))
     below = np.cumsum(tally.counts) - tally.counts[:, 0]
-    return tally.merged(run_starts((below * _MAX_KNOTS // tally.total).astype(np.intp)))
+    return run_starts((below * _MAX_KNOTS // tally.total).astype(np.intp))

@@ -11,7 +11,8 @@ from calibrant.analysis.requirements import Requirement
 from calibrant.report.html.audit import audit_page
 from calibrant.report.html.page import Page
 from calibrant.report.terminal.audit import audit_summary
-from calibrant.results.audit import AuditResult
+from calibrant.results.audit import AuditResult, Verdict
+from calibrant.results.result import Finding
 from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.tables.answers import Answers
@@ -76,20 +77,27 @@ def audit(
     judged = [
         f for each in requirements for f in each.judge(result.estimates, result.rows_by_model)
     ]
-    better = []
-    if any(verdict.code in WEAK for verdict in result.verdicts):
-        tables = peek(data, [*as_list(signal), *columns], map)
-        has_mates = len(result.verdicts) > 1 and "item_code" in answers.frame
-        spare = spare_columns(tables, answers.sources, map or {}, with_texts=has_mates)
-        asked = Invocation(
-            files=paths(data),
-            signals=as_list(signal),
-            map=map or {},
-            scale=_scale_by_signal(scale, answers),
-            seed=seed,
-        )
-        better = suggest(answers, result.verdicts, limit, spare, asked)
+    asked = Invocation(
+        files=paths(data),
+        signals=as_list(signal),
+        map=map or {},
+        scale=_scale_by_signal(scale, answers),
+        seed=seed,
+    )
+    better = alternatives(data, answers, result.verdicts, limit, asked)
     return Audit(**vars(replace(result, findings=[*result.findings, *better, *judged])))
+
+
+def alternatives(
+    data: Data, answers: Answers, verdicts: Sequence[Verdict], max_error: float, asked: Invocation
+) -> list[Finding]:
+    """Only a weak verdict is worth a second look at the input."""
+    if not any(verdict.code in WEAK for verdict in verdicts):
+        return []
+    tables = peek(data, [*asked.signals, *answers.slices], asked.map)
+    has_mates = len(verdicts) > 1 and "item_code" in answers.frame
+    spare = spare_columns(tables, answers.sources, asked.map, with_answers=has_mates)
+    return suggest(answers, verdicts, max_error, spare, asked)
 
 
 def _scale_by_signal(scale: str | Mapping[str, str] | None, answers: Answers) -> Mapping[str, str]:

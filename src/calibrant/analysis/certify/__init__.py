@@ -200,19 +200,22 @@ def _how(group: Group, candidate: Candidate, judgement: Judgement) -> Iterator[s
 def _best_model(answers: Answers, groups: Sequence[Group], alone: Chooser) -> Iterator[Finding]:
     """The plain alternative to any gate or panel, where models answered the same items."""
     labelled = [group for group in groups if group.labelled.any()]
-    if len(labelled) < 2 or not shares_items(answers):
+    if len(labelled) < 2 or not _shares_items(answers):
         return
     best = max(labelled, key=lambda g: float(wilson(g.surely_correct.sum(), g.labelled.sum())[0]))
     right, kept = best.surely_correct.sum() / best.labelled.sum(), alone.coverage(best)
-    gated = f"a gate on its own signals keeps {percent(kept)}" if kept else "it certifies nothing"
-    text = (
-        f"Or just use {best.model}, the most accurate here ({percent(right, 1)} right): with no "
-        f"extra call, {gated}. It was picked on these labels, so confirm it on fresh ones."
-    )
+    text = f"The most accurate model here is {best.model}, with {percent(right, 1)} right"
+    if kept:
+        text += (
+            f". Used alone, with a gate on its own signals, it keeps {percent(kept)}. It was "
+            "picked on these labels, so confirm that on fresh ones."
+        )
+    else:
+        text += ", but used alone it certifies nothing."
     yield Finding(model=None, code="best_model", text=text)
 
 
-def shares_items(answers: Answers) -> bool:
+def _shares_items(answers: Answers) -> bool:
     if "item_code" not in answers.frame:
         return False
     model = pl.col("model").to_physical()

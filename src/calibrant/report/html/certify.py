@@ -105,7 +105,10 @@ def _overview(result: CertifyResult, index: Index) -> list[Block]:
         ("Answers kept", Cell(cells.percent(policy_words.mean_coverage(result)), "on average")),
         ("Extra calls", Cell(str(max(c.extra_calls for c in certificates)), "at most, per answer")),
     ]
-    note = "A rule takes each probability on 0–1. Small figures are 95% intervals. "
+    note = (
+        "A rule takes each probability on 0–1. Small figures are two-sided 95% intervals; the "
+        "guarantee is one-sided, so an interval may just pass the limit. "
+    )
     note += cells.shown_of(common.MAX_TABLE_ROWS, len(certificates), "models")
     columns = ["Model", "Accept if", "Kept", "Wrong", "Verdict"]
     return [KeyFigures(figures), Table(columns, rows, numeric=[2, 3], note=note)]

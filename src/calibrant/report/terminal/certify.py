@@ -41,7 +41,7 @@ def _many_models(result: CertifyResult, wide: bool) -> Iterator[RenderableType]:
         columns["Extra calls"] = [text(str(c.extra_calls)) for c in certificates]
     elif len(result.signals) > 1 or not wide:
         columns["Signals"] = [text(c.signal or "–") for c in certificates]
-    if wide:
+    if wide and any(c.calibrator for c in certificates):
         columns["ECE, recalibrated"] = [_ece(index, c) for c in certificates]
     if wide and any(c.mates for c in certificates):
         columns["Mates"] = [text(", ".join(map(names.__getitem__, c.mates))) for c in certificates]
@@ -49,7 +49,9 @@ def _many_models(result: CertifyResult, wide: bool) -> Iterator[RenderableType]:
     yield ""
     kept = percent(policy_words.mean_coverage(result))
     yield text(f"{policy_words.tally(result)}, keeping {kept} of answers on average.", "bold")
-    yield text("Each holds with 95% confidence; --report and --json give each rule in full.", "dim")
+    yield text(
+        "A certificate holds with 95% confidence; --report and --json give each in full.", "dim"
+    )
     if "Alone" in columns:
         yield text("Alone: what the model's own signals would keep, with no extra call.", "dim")
 
