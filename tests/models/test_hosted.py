@@ -250,6 +250,7 @@ FAULTS = {
     "broken off": (chat("Par", finish="error"), RetryLater),
     "error in a 200": (failure(200, code=429), RetryLater),
     "no credit in a 200": (failure(200, code=402), QuotaExhausted),
+    "quota in a 200": (failure(200, code="insufficient_quota"), QuotaExhausted),
     "quota": (failure(429, code="insufficient_quota"), QuotaExhausted),
     "spend limit": (
         failure(429, details={"error_code": "enforced_spend_limit_reached"}),

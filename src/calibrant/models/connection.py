@@ -5,6 +5,9 @@ import re
 from importlib import import_module
 from typing import Any
 
+from aiohttp import ClientConnectorError
+from httpx2 import Response
+
 from calibrant.models.faults import ServerError
 from calibrant.models.protocol import Json, ModelUnusable, RequestFailed, RetryLater
 from calibrant.models.providers import Endpoint
@@ -34,7 +37,7 @@ class Connection:
         self._client = self._client or self._connect(sdk)
         try:
             response = await self._client.post(
-                self._endpoint.url + path, body=body, cast_to=import_module("httpx2").Response
+                self._endpoint.url + path, body=body, cast_to=Response
             )
         except sdk.APIStatusError as error:
             response = error.response
@@ -78,8 +81,6 @@ class Connection:
         raise ServerError.of(status, _parsed(self._without_key(text)), headers)
 
     def _connection_fault(self, error: Exception) -> Exception:
-        from aiohttp import ClientConnectorError
-
         causes: list[BaseException] = [error]
         while causes[-1].__cause__ is not None:
             causes.append(causes[-1].__cause__)

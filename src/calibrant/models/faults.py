@@ -55,7 +55,7 @@ class ServerError(Exception):
 
     def meaning(self, name: str, key_advice: str) -> Exception:
         status, said = self.status, f"HTTP {self.status}: {self.message.rstrip('.')}."
-        if status == 402 or (status in (400, 403, 429) and _NO_CREDIT.search(self.text)):
+        if status == 402 or (status in (400, 403, 429, 502) and _NO_CREDIT.search(self.text)):
             return QuotaExhausted(f"The quota for {name} is used up. {said}")
         if status in (408, 409, 425, 429) or (status >= 500 and status != 501):
             return RetryLater(said, after=self.retry_after, crowded=status in (429, 503, 529))

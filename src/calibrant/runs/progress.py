@@ -58,6 +58,7 @@ class Display:
     def showing(self, counts: Counts) -> Iterator[None]:
         self._began = self._shown = time.monotonic()
         if self._is_live:
+            self._show(counts)
             self._bar.start()
         try:
             yield
