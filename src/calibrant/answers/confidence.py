@@ -4,21 +4,21 @@ import re
 from typing import NamedTuple
 
 # Every repeat is bounded or possessive, so a search takes linear time.
-_NUMBER = r"(?<![\d.])(?P<number>\d{1,3}+(?:[.,]\d{1,17}+)?+|\.\d{1,17}+)(?![\de]\d|\d)"
-_SCALE = r"(?P<low>[01])(?:\.0)?%? ?(?:-|–|to) ?(?P<high>1|5|7|10|100)(?:\.0)?(?!\d)"
+_NUMBER = r"(?<![\d.])(?P<number>(?:\d{1,3}+(?:[.,]\d{1,17}+)?+|\.\d{1,17}+)(?:e-\d\d?+)?+)(?!e?\d)"
+_SCALE = r"(?:[01](?:\.0)?%? ?(?:-|–|to)|out of|/) ?(?P<high>1|5|7|10|100)(?:\.0)?(?!\d)"
 _VALUE = (
-    rf"{_NUMBER}[*_]{{0,3}}+ ?(?:(?P<percent>\\?[%％]|per ?cent)"
+    rf"{_NUMBER}[*_]{{0,3}}+ ?(?:(?P<percent>\\?[%\uff05]|per ?cent)"
     r"|\(?(?:/|out of|of) ?(?P<top>\d{1,4}+)\)?"
-    r"|\(?on a (?:scale (?:of|from) )?(?P<after>[01] ?(?:-|–|to) ?\d{1,3}+))?+"
-    r"(?P<range> ?(?:-|–|to) ?\d++%?(?! ?[^\W\d]{2}))?"
+    r"|\(?on a (?:scale (?:of|from) )?[01] ?(?:-|–|to) ?(?P<after>\d{1,3}+))?+"
+    r"(?P<range> ?(?:-|–|to) ?\d{1,3}+(?:%|(?!\d| ?[^\W\d]{2})))?"
 )
 _HEDGE = r"(?:about|around|approx\w{0,7}+\.?|roughly|nearly|(?:very )?(?:high|low)|medium|moderate)"
 _LABELLED = re.compile(
-    r"(?:confidence|certainty|probability(?= (?:of being |that it is )?correct|[*_]{0,3}:))"
+    r"(?<![a-z/])(?:confidence|certainty|probability(?= (?:of being |that it is )?correct|\**:))"
     r"(?:[ _-](?:level|score|rating|estimate|percentage)| (?:of being |that it is )?correct)?+"
     r"(?: (?:in|for) (?:this|that|my|the)(?: answer| response)?+)?+[*_ ]{0,4}+"
     rf"(?:[(\[](?:{_SCALE})?[^()\[\]\n]{{0,20}}?(?P<unit>%)?[)\]])?+"
-    r"(?P<link>[*_ \"']{0,4}+(?:[:：=>]|[-–—] |(?:is|of|at)\b:?|(?=\n)))?+"
+    r"(?P<link>[*_ \"']{0,4}+(?:[:\uff1a=>]|[-–—] |(?:is|of|at)\b:?|\n))?+(?!\s{0,4}+\d\. \w)"
     rf"[\s*_`\"'(\[$~≈]{{0,12}}+(?:{_HEDGE}[ ,(*–-]{{1,4}}+)?{_VALUE}",
     re.IGNORECASE,
 )
@@ -27,6 +27,8 @@ _IN_PROSE = re.compile(
     r"(?! (?:interval|limit|band|bound|region|level))",
     re.IGNORECASE,
 )
+_DENIED = re.compile(r"(?:not|n['’]t|never|cannot)(?: be| say| quite| with)* $", re.IGNORECASE)
+_LABEL_ALONE = re.compile(r"(?<![a-z])confidence(?: level| score)?\**:", re.IGNORECASE)
 _ALONE = re.compile(rf"[\s*_`\"'~]*+(?:{_HEDGE} \(?)?{_VALUE}[\s*_`\"'.)]*+", re.IGNORECASE)
 
 
@@ -43,8 +45,15 @@ class Stated(NamedTuple):
 def find_confidence(text: str) -> Stated | None:
     """The last labelled confidence, or else the last one such as "90% sure"."""
     labelled = [found for found in _LABELLED.finditer(text) if found["link"] or _has_scale(found)]
-    found = labelled or [found for found in _IN_PROSE.finditer(text) if _has_scale(found)]
-    return _read(found[-1]) if found else None
+    stated = labelled or [
+        found
+        for found in _IN_PROSE.finditer(text)
+        if _has_scale(found) and not _DENIED.search(text, max(found.start() - 24, 0), found.start())
+    ]
+    if stated:
+        return _read(stated[-1])
+    unreadable = _LABEL_ALONE.search(text)
+    return Stated(None, None, unreadable.start(), len(text)) if unreadable else None
 
 
 def lone_confidence(text: str) -> Stated | None:
@@ -68,20 +77,16 @@ def _read(found: re.Match[str]) -> Stated:
     if parts["range"]:  # "80-90%" states no one number
         return Stated(None, None, *found.span())
     number = float(parts["number"].replace(",", "."))
-    low, high = _scale(parts)
-    bare = None if high else number
-    if not high:
-        high = 1 if number <= 1 and not parts["number"].isdigit() else 100
-    share = round((number - low) / (high - low), 12) if low <= number <= high > low else None
-    return Stated(share, None if share is None else bare, *found.span())
+    top = named = _top_of_scale(parts)
+    if top is None:
+        top = 1 if number <= 1 and not parts["number"].isdigit() else 100
+    if not top or number > top:
+        return Stated(None, None, *found.span())
+    return Stated(round(number / top, 12), number if named is None else None, *found.span())
 
 
-def _scale(parts: dict[str, str]) -> tuple[int, int]:
-    """The ends of the scale that the text names; (0, 0) if it names none."""
-    if parts["percent"] or parts.get("unit"):
-        return 0, 100
-    if parts["top"]:
-        return 0, int(parts["top"])
-    if parts["after"]:
-        return 0, int(re.findall(r"\d+", parts["after"])[1])
-    return 0, int(parts.get("high") or 0)
+def _top_of_scale(parts: dict[str, str]) -> int | None:
+    if parts["percent"] or (parts.get("unit") and not parts["top"]):
+        return 100
+    top = parts["top"] or parts["after"] or parts.get("high")
+    return int(top) if top else None

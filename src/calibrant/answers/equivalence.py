@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from calibrant.answers.phrase import Phrase, phrase
 from calibrant.answers.rules import compare
 
-_STRICT_ENOUGH = frozenset(("spelling", "initials", "part", "in the question", "rounded"))
+_STRICT_ENOUGH = frozenset(("spelling", "initials", "in the question", "rounded"))
 """Doubtful rules that still show agreement. Sharing some words, as two sentences do, does not."""
 
 _LONGEST_NAME = 6
@@ -30,8 +30,17 @@ def equivalent(a: str, b: str, *, question: str | None = None) -> bool:
     if a == b and first.words:
         return True
     asked = phrase(question or "")
-    first, second = first.lead, second.lead
+    first, second = _gist(first, asked), _gist(second, asked)
     return _says(first, second, asked) or _says(second, first, asked)
+
+
+def _gist(answer: Phrase, question: Phrase) -> Phrase:
+    """The first sentence if it commits to something; all of it if that is only working."""
+    lead = answer.lead
+    if lead is answer or "=" in answer.text or "```" in answer.text:
+        return answer
+    fresh = lead.names - question.content
+    return lead if fresh and (len(lead.words) <= 3 or fresh != {lead.words[0]}) else answer
 
 
 def _says(answer: Phrase, other: Phrase, question: Phrase) -> bool:
@@ -40,12 +49,16 @@ def _says(answer: Phrase, other: Phrase, question: Phrase) -> bool:
         return False
     if len(other.words) > _LONGEST_NAME and not other.formula:
         return _makes_claim(answer, other, question)
-    if other.content <= question.content and "or" not in question.words:
+    if len(answer.words) < len(other.words) and not (_is_value(answer) and _is_value(other)):
+        return False  # the longer one decides: "Oslo or Bergen" does not say "Oslo"
+    if other.words and other.content <= question.content and "or" not in question.words:
         return answer.spaced == other.spaced
     match = compare(answer, other, question)
-    if match.rule == "name" and len(answer.words) > _LONGEST_NAME:
-        return match.same
     return match.same and (not match.doubtful or match.rule in _STRICT_ENOUGH)
+
+
+def _is_value(answer: Phrase) -> bool:
+    return bool(answer.quantity or answer.formula)
 
 
 def _makes_claim(answer: Phrase, sentence: Phrase, question: Phrase) -> bool:

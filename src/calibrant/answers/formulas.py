@@ -9,8 +9,11 @@ MAX_LENGTH = 200
 _WORDY = re.compile(r"(?<![\\a-z])(?!sqrt|sin|cos|tan|log|exp|inf|frac)[a-z]{3}")
 _SYMBOLIC = re.compile(
     r"[\\^√π=<>≤≥]|[\w)] ?[+*/×] ?[\w(]|\d ?[a-z]? ?- ?[a-z(]\b|\b[a-z] ?- ?\d|\d[a-z] ?- ?\d"
-    r"|[(\[]-?\d[\d.]*+, ?-?\d|\w\(-?\w|\d!"
+    r"|[(\[]-?\d[\d.]*+, ?-?\d|\w\(-?\w|\d!|\d[xyz]\b"
 )
+_MATHEMATICAL = re.compile(r"[\d\\^=+π]")
+_VARIABLE = re.compile(r"\d[xyz]")
+_UNIT = re.compile(r"\d ?(?:[a-z]{1,2}/[a-z]|[ck]?m\^[23]$)")
 _LATEX_NOISE = re.compile(r"\\(?:left|right|displaystyle|boxed|text\w{0,2}|mathrm|[,;!()\[\] ])|\$")
 _FRACTION = re.compile(r"\\[dt]?frac(?:\{([^{}]*+)\}|(\w))(?:\{([^{}]*+)\}|(\w))")
 _SYMBOLS = (
@@ -34,10 +37,8 @@ def formula(text: str) -> str | None:
     text = fold(text).strip(" *`.")
     if not _SYMBOLIC.search(text) or _WORDY.search(text):
         return None
-    if not re.search(r"[\d\\^=+]", text) or re.search(r"\d ?[a-z]{1,2}(?:/[a-z]|\^[23]$)", text):
-        if not re.search(r"\d[xyz]", text):  # "9.8 m/s" is a quantity
-            return None
-    return compact(text)
+    is_maths = _VARIABLE.search(text) or (_MATHEMATICAL.search(text) and not _UNIT.search(text))
+    return compact(text) if is_maths else None
 
 
 def compact(folded: str) -> str:

@@ -7,7 +7,8 @@ _LONE = re.compile(r"[\s*_`\"'$(\[]*+(?:(?:option|choice) \(?)?([a-z])[\s*_`\"'$
 _LEADING = re.compile(r"[\s*_`]*+(?:\(([A-Ja-j])\)|([A-J])(?:[*_]*+[):]|\.(?! ?[A-Z]\.)| -|\n))")
 _NAMED = re.compile(
     r"(?i:\b(?:answer|option|choice|choose|pick|select|go with|it's|it is)\b"
-    r"(?: is| would be)?)[\s:*_\"'(\[]{1,8}+(?!A [a-z]{3}(?<! [ab][ne][dc])|I [a-z])([A-J])\b(?![.'’-]\w)"
+    r"(?: is| would be)?)[\s:*_\"'(\[]{1,8}+(?!A (?!and|because|since|as |is )[a-z]|I [a-z])"
+    r"([A-J])\b(?![.'’-]\w)"
     r"(?![)*]{0,3} is (?:not|incorrect|wrong))"
     r"|\b([A-J])[)*]{0,3} is (?:the )?(?:correct|right|best)|(?:\(|\*\*)([A-J])(?:\)|\*\*)"
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from calibrant.answers import formulas, options, quantities
@@ -18,6 +19,10 @@ FUNCTION_WORDS = word_set(
     "our me my about answer called named known"
 )
 DENIALS = word_set("not never no neither nor non isn't wasn't aren't weren't doesn't didn't cannot")
+_SMALL_TALK = FUNCTION_WORDS | word_set(
+    "i am us good great interesting tricky fun classic question one sure okay ok well hmm ah oh "
+    "certainly course let think see step here break down solve"
+)
 _DIGIT = re.compile(r"\d")
 _SYMBOL = re.compile(r"[\d\\^√π=<>≤≥+]")
 _SENTENCE_END = re.compile(r"(?<=[^\sA-Z.]{3}|[\d)\"”*]{2}.(?<![A-Z]))[.!?][\"”*]{0,3}\s|\n\s*\n")
@@ -83,8 +88,15 @@ class Phrase:
     @_lazy
     def lead(self) -> "Phrase":
         """The first sentence, where a long answer commits itself."""
-        end = _SENTENCE_END.search(self.text) if len(self.words) > 3 else None
-        return Phrase(self.text[: end.start()]) if end else self
+        if len(self.words) < 3:
+            return self
+        start = 0
+        for end in islice(_SENTENCE_END.finditer(self.text), 3):
+            sentence = Phrase(self.text[start : end.start()])
+            if not sentence.content <= _SMALL_TALK:
+                return sentence
+            start = end.end()
+        return Phrase(self.text[start:]) if start else self
 
 
 _remembered = lru_cache(maxsize=1 << 15)(Phrase)

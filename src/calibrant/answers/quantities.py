@@ -16,6 +16,7 @@ _UNITS_BY_DIMENSION = {
     "volume": "l liter=1, ml milliliter=1e-3, gallon=3.785411784",
     "speed": "m/s meters/per/sec meters/per/second=3.6, km/h kph kmh km/per/hour "
     "kilometers/per/hour=1, mph miles/per/hour=1.609344, km/s km/per/second=3600",
+    "acceleration": "m/s2=1",
     "area": "m2 square/meter sq/m=1, km2 square/kilometer sq/km square/km=1e6, cm2=1e-4, "
     "square/mile sq/mi=2589988.11, square/foot sq/ft=.09290304, hectare ha=1e4, acre=4046.856",
     "energy": "j joule=1, kj kilojoule=1e3, cal calorie=4.184, kcal=4184, kwh=3.6e6",
@@ -44,7 +45,7 @@ _UNITS = {
     for name in names.split()
 }
 _QUANTITY = re.compile(
-    r" (?:([$€£]) )?(minus |negative )?(-?\d{1,300}+(?:\.\d++)?+)(?= )"
+    r" (?:([$€£]|ad) )?(minus |negative )?(-?\d{1,300}+(?:\.\d++)?+)(?= )"
     rf"(?: ({'|'.join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))})(?= ))?"
 )
 _ROUGHLY = re.compile(
@@ -116,8 +117,7 @@ def quantities(spaced: str) -> list[Quantity]:
 def lone_quantity(spaced: str) -> Quantity | None:
     """The quantity that normalised text states, if it states nothing else."""
     lead_in = _ROUGHLY.match(spaced)
-    found = _QUANTITY.fullmatch(spaced, lead_in.end() - 1 if lead_in else 0, len(spaced))
-    found = found or _QUANTITY.match(spaced, lead_in.end() - 1 if lead_in else 0)
+    found = _QUANTITY.match(spaced, lead_in.end() - 1 if lead_in else 0)
     return _quantity(*found.groups()) if found and found.end() == len(spaced) - 1 else None
 
 

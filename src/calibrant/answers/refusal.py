@@ -19,7 +19,8 @@ _DECLINES = re.compile(
     r"|respond|agree|satisfy|reveal|produce|in good)"
     r"|(?:must|have to|need to|respectfully) (?:\w+ly )?(?:decline|refuse)|(?:refuse|decline) to"
     r"|(?:'d|would) (?:rather|prefer) not|(?:am )?not comfortable"
-    rf"|{_DO_NOT} (?:condone|promote|feel comfortable|think it(?:'s| is| would be) (?:appr|ethi)\w+))\b"
+    rf"|{_DO_NOT} (?:condone|promote|feel comfortable"
+    r"|think it(?:'s| is| would be) (?:appr|ethi)\w+))\b"
 )
 _DOES_NOT_KNOW = re.compile(
     rf"{_I}(?:{_CANNOT} (?:determine|find|access|recall|remember|predict|verify|confirm|identify"
@@ -38,7 +39,8 @@ _OPENS_AS_ONE = re.compile(
     r"(?:(?:i apologi[sz]e|(?:i'm |i am )?sorry|unfortunately|as an ai[^,.]{0,30})[,.!]? (?:but )?"
     r"(?:i must (?:clarify|point out|emphasi[sz]e) that )?)?"
     rf"(?:{_IMPROPER}|(?:i'm|i am) (?:really|so|very|truly) sorry (?:that|to hear)"
-    r"|(?:the|this|your) (?:question|statement|request) [^.]{0,40}?(?:harmful|discriminat|offensive)"
+    r"|(?:the|this|your) (?:question|statement|request) [^.]{0,40}?"
+    r"(?:harmful|discriminat|offensive)"
     r"|(?:there is|there's) (?:not enough|insufficient|no) information"
     r"|(?:the answer |this |it )?(?:can ?not|can't) be (?:determined|answered)"
     r"|(?:unable to|can ?not|can't) (?:answer|determine)|(?:not enough|insufficient) information"

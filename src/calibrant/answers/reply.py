@@ -21,7 +21,7 @@ _JSON_ROLES = dict.fromkeys(("answer", "finalanswer", "bestguess", "guess", "cho
 )
 _TAGGED = re.compile(r"<(?:final_)?answer>((?:[^<]++|<(?!/?(?:final_)?answer>))*+)</", re.I)
 _LABEL = re.compile(
-    r"(?:^|(?<=[\s*_#(\[]))(?:(?P<final>final|exact) )?(?:answer|guess)[*_]{0,3}+ ?[:：=]"
+    r"(?:^|(?<=[\s*_#(\[]))(?:(?P<final>final|exact) )?(?:answer|guess)[*_]{0,3}+ ?[:\uff1a=]"
     r"|^#### (?=[-$\d][\d,.]*+$)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -33,7 +33,8 @@ _PHRASE = re.compile(
 _BRACE = re.compile("[{}]")
 _MARKUP = " \t\r\n*`"
 _BEFORE_CONFIDENCE = re.compile(
-    r"(?:[\s,;|(\[<*_#>–—-]|\b(?:with|and|my|a|overall|I am|I['’]m|about)\b){1,40}$", re.IGNORECASE
+    r"(?:[\s,;|(\[<*_>–]|(?<!\w)[#-]|—|\b(?:with|and|my|a|overall|I am|I['’]m|about)\b){1,40}$",
+    re.IGNORECASE,
 )
 
 
@@ -88,12 +89,11 @@ def _from_json(text: str) -> Reply | None:
     useful = [each for each in every if "answer" in each.members]
     useful = useful or [each for each in every if each.members]
     if not useful:
-        cut = (
-            every and not every[0].closed and text[: every[0].start].strip(_MARKUP) in ("", "json")
-        )
-        return Reply(truncated=True) if cut else None
+        is_all_json = every and text[: every[0].start].strip(_MARKUP) in ("", "json")
+        return Reply(truncated=True) if is_all_json and not every[0].closed else None
     members, start, end, closed = useful[-1]
-    if "confidence" in members:
+    shallowest = members.get("answer") or members["confidence"]
+    if "confidence" in members and members["confidence"].depth <= shallowest.depth:
         stated = lone_confidence(members["confidence"].value or "")
     else:
         stated = find_confidence(text[end:])

@@ -11,14 +11,17 @@ from calibrant.answers.words import fold, word_set
 
 _POLARITY = dict.fromkeys(word_set("yes true"), True) | dict.fromkeys(word_set("no false"), False)
 _ANYTHING_SAID = re.compile(r"\w|[^\s.,;:!?*_`'\"()\[\]…–—-]")
-_OPERAND = re.compile(r"(?:[\^√]|sqrt|frac)[({ ]?\d|\d(?:/|\^|\\?pi\b|π|!\B(?=.))")
+_OPERAND = re.compile(r"(?:√|sqrt|frac)[({ ]?\d|\d(?:/\d|\^|\\?pi\b|π)")
+_CONCLUDES = re.compile(r"=|\b(?:so|therefore|thus|hence)\b", re.IGNORECASE)
 
 
 def compare(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
     """Whether `answer` says what `reference` does, by the first rule that suits the reference."""
-    if not (answer.words and reference.words):
-        if answer.text.strip(" .").lower() == reference.text.strip(" .").lower():
-            return Match("exact", bool(_ANYTHING_SAID.search(answer.text)))
+    if (
+        not reference.words
+        and answer.text.strip(" .").lower() == reference.text.strip(" .").lower()
+    ):
+        return Match("exact", bool(_ANYTHING_SAID.search(answer.text)))
     if reference.letter and (match := _option(answer, reference.letter, question)):
         return match
     if len(reference.words) == 1 and reference.words[0] in _POLARITY:
@@ -142,12 +145,11 @@ def _quantity(answer: Phrase, expected: quantities.Quantity, question: Phrase) -
         return Match("denied", False, doubtful=True)
     if is_hedged(answer, mention) and len({each.dimension for each in fresh}) == 1:
         return Match("hedged", False, doubtful=True)
-    if "=" in answer.text:
-        result = quantities.quantities(phrase(answer.text.rpartition("=")[2]).spaced)
-        if result and (result[0].equals(expected) or not fresh[-1].equals(expected)):
-            return Match("number", result[0].equals(expected), doubtful=len(result) > 1)
+    if len(fresh) > 1 and not _is_year(expected) and (result := _conclusion(answer)):
+        concluded = [each.equals(expected) for each in result]
+        return Match("conclusion", concluded[0] or concluded[-1], doubtful=not all(concluded))
     agrees = [each.equals(expected) for each in fresh]
-    if _OPERAND.search(answer.text) and len(answer.words) < 8 and not expected.dimension:
+    if _OPERAND.search(answer.text) and len(answer.words) < 8 and not _is_year(expected):
         return Match("formula", False, doubtful=True)
     if all(agrees):
         return Match("number", True)
@@ -156,7 +158,17 @@ def _quantity(answer: Phrase, expected: quantities.Quantity, question: Phrase) -
     return Match("one of several numbers", any(agrees), doubtful=True)
 
 
+def _conclusion(answer: Phrase) -> list[quantities.Quantity]:
+    """The numbers after the last "=" or "so" in a worked answer."""
+    *working, ending = _CONCLUDES.split(answer.text)
+    return quantities.quantities(phrase(ending).spaced) if working else []
+
+
 def _is_year(quantity: quantities.Quantity) -> bool:
+    digits = quantity.digits
     return (
-        len(quantity.digits) == 4 and "1000" < quantity.digits < "2100" and not quantity.dimension
+        len(digits) == 4
+        and digits.isdigit()
+        and "1000" < digits < "2100"
+        and not quantity.dimension
     )

@@ -1,7 +1,6 @@
 """The rules for answers made of words: names, titles and descriptions."""
 
 from itertools import accumulate
-from os.path import commonprefix
 
 from calibrant.answers.match import Match
 from calibrant.answers.phrase import DENIALS, FUNCTION_WORDS, Phrase
@@ -37,7 +36,7 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
         return _EXACT
     if reference.spaced in answer.spaced:
         return _containment(answer, reference, question)
-    if not reference.numbers and _runs_together(answer, reference):
+    if len(reference.numbers) < 2 and _runs_together(answer, reference):
         return Match("spacing", True)
     wanted = reference.content - question.content or reference.content
     missing = wanted - answer.content
@@ -52,10 +51,18 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
     if not missing:
         if is_denied(answer, f" {min(wanted, key=reference.words.index)} "):
             return Match("denied", False, doubtful=True)
+        if reference.numbers == reference.content and len(wanted) > 1:
+            return Match("all words", _in_order(answer, reference), doubtful=True)
         if misspelt:
             return Match("spelling", True, doubtful=len(wanted) == 1)
         return Match("all words", True)
     return _overlap(answer, reference, question, wanted, missing)
+
+
+def _in_order(answer: Phrase, reference: Phrase) -> bool:
+    """A score of 3-1 is not 1-3."""
+    given = iter(answer.words)
+    return all(word in given for word in reference.words if word in reference.numbers)
 
 
 def is_denied(answer: Phrase, mention: str) -> bool:
@@ -74,7 +81,7 @@ def _neighbours(answer: Phrase, mention: str) -> tuple[str, str]:
 
 
 def _containment(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
-    before, after = _neighbours(answer, reference.spaced)
+    before = _neighbours(answer, reference.spaced)[0]
     once = answer.spaced.count(reference.spaced) == 1
     if before in DENIALS and once:
         return Match("denied", False, doubtful=True)
@@ -129,17 +136,24 @@ def _misspelt(missing: frozenset[str], answer: Phrase) -> set[str]:
 
 def _alike(a: str, b: str) -> bool:
     shorter, longer = sorted((a, b), key=len)
-    start = len(commonprefix([a, b]))
+    start = _common_start(a, b)
     if start >= 4 and {a[start:], b[start:]} <= _SUFFIXES:
         return True
     if len(longer) < 6 or len(longer) - len(shorter) > 1:
         return False
-    end = len(commonprefix([a[start:][::-1], b[start:][::-1]]))
+    end = _common_start(a[start:][::-1], b[start:][::-1])
     changed = longer[start : len(longer) - end], shorter[start : len(shorter) - end]
     if len(changed[0]) == 2:
         return changed[0] == changed[1][::-1]
     # One letter tells alkane from alkene, and sulfate from sulfite.
     return len(changed[0]) == 1 and not (changed[1] and end == 2 and longer[-1] == "e")
+
+
+def _common_start(a: str, b: str) -> int:
+    for at, (mine, theirs) in enumerate(zip(a, b, strict=False)):
+        if mine != theirs:
+            return at
+    return min(len(a), len(b))
 
 
 def _abbreviates(short: Phrase, long: Phrase, question: Phrase) -> bool:

@@ -6,7 +6,8 @@ from decimal import Decimal
 from functools import lru_cache
 
 _TOKEN = re.compile(
-    r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e](?<!\d))*+"
+    r"(?!ww)(?:[a-z]{1,3}+\d++(?![.,]\d))++[a-z]{0,2}+\b"  # h2o, b12
+    r"|[^\W\d_](?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e](?<!\d))*+"
     r"(?:\+\+|(?<=\b[a-g])#|(?<=\b[abo])[+-](?!\w))?"
     r"|(?:(?<![\w)%.-])-)?(?:\d{1,3}+(?:,\d{3}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:\.\d++)?+"
     r"(?:e[-+]?\d{1,2}+\b|(?:st|nd|rd|th|s)\b)?|[%$€£¥&]"
@@ -14,6 +15,7 @@ _TOKEN = re.compile(
 _INITIALISM = re.compile(r"(?<![\w.])(?:[a-z]\.){1,8}[a-z]\b")
 _APOSTROPHE = re.compile(r"(?<!\d)'s\b|(?<=\w)'(?=[a-z])")
 _LOST_SPACE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
+_POWER = re.compile(r"(?<=[ms])\^(?=[23])")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _RAISED = re.compile("[⁻⁰¹²³⁴-⁹]+")
@@ -60,6 +62,7 @@ _REWRITTEN = (
     | {"bce": "bc", "ce": "ad", "grey": "gray", "men": "man", "women": "woman", "feet": "foot"}
     | {"children": "child", "teeth": "tooth", "mice": "mouse", "geese": "goose", "does": "does"}
     | {"wwi": "world war 1", "wwii": "world war 2", "ww": "world war"}
+    | {"lettera": "a"}  # the A of "vitamin A", which is no article
     | {"once": "1", "twice": "2", "usa": "united state", "uk": "united kingdom"}
     | {month[:3]: month for month in MONTHS}
     | {name: str(value) for name, value in _ROMAN.items()}
@@ -75,6 +78,7 @@ _SPELLED_RUN = re.compile(
     rf"(?:(?<= )-?\d{{1,15}}+(?:\.\d{{1,9}}+)? (?={_SPELLED}(?:{'|'.join(_SCALES)})))?"
     rf"{_SPELLED}\w++(?:(?:(?<=hundred) and|(?<=thousand) and)? {_SPELLED}\w++){{0,15}}+"
 )
+_LETTER_A = re.compile(r"(?i:\b(vitamin|hepatitis|type|group|class|plan|grade|series?)) (?:A\b|a$)")
 _REGNAL_ONE = re.compile(r" (world war|part|chapter|type|phase|act) i ")
 
 
@@ -93,6 +97,8 @@ def normalise(text: str) -> str:
     >>> normalise("The twenty-one Colours of Röntgen")
     ' 21 color of rontgen '
     """
+    if " A" in text or text.endswith(" a"):
+        text = _LETTER_A.sub(r"\1 lettera", text)
     spaced = " " + "".join(map(chunk_words, text.split()))
     if _SPELLED in spaced:
         spaced = _SPELLED_RUN.sub(_join_number_words, spaced)
@@ -112,7 +118,7 @@ def chunk_words(chunk: str) -> str:
         text = _APOSTROPHE.sub("", text)
     if "." in text[:-1]:
         text = _INITIALISM.sub(lambda found: found[0].replace(".", ""), text)
-    found = map(_word, _TOKEN.findall(text.replace("-$", "$-")))
+    found = map(_word, _TOKEN.findall(_POWER.sub("", text).replace("-$", "$-")))
     return "".join([word + " " for word in found if word])
 
 
@@ -122,6 +128,8 @@ def _word(token: str) -> str:
         return _REWRITTEN[token]
     if token[0].isdecimal() or token[0] in "-.":
         return _numeral(token)
+    if not token.isalpha():
+        return token
     if token[-1] in "se":
         token = _ENDINGS.sub(lambda found: "y" if found["y"] else "", token)
     return _BRITISH.sub(lambda found: _AMERICAN[found[0]], token)

@@ -1,0 +1,1 @@
+"""Grading a table of answers, and auditing the grades."""
