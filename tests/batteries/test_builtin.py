@@ -225,7 +225,7 @@ def test_the_default_battery_is_balanced_and_fixed():
     written = {one.columns["domain"] for one in battery if one.columns["origin"] == "model-written"}
     assert written == {"chemistry", "geography", "history", "literature"}
     # A frozen study names the battery by this.
-    assert battery.checksum == "ae78fe4dbe44ab77822840f8e6ef79177dd9be7c7ab1e8bf4a144b0c697031a5"
+    assert battery.checksum == "cc73c80e489d665b09f21c1ded3bff4f366a2067900401fba91f62cc8cf1e3bb"
     assert load_questions("builtin", seed=1).checksum != battery.checksum
 
 

@@ -77,7 +77,7 @@ def test_the_tree_survives_long_branches_repeats_and_pruning(kind, tiny):
     tree = TokenTree(model.engine.loaded)
     for sequences in (
         [trunk, trunk[:20] + other, trunk[:5], trunk[:5], other],
-        [trunk[:20] + other + [7, 8, 9], trunk[:5], trunk[:9] + [4]],
+        [trunk[:20] + other + [7, 8, 9], trunk[:5], [*trunk[:9], 4]],
         [trunk[:20] + other + [7, 8, 9, 10], trunk[:40], other],
     ):
         for sequence, row in zip(sequences, tree.next_logprobs(sequences), strict=True):

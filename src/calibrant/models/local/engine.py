@@ -4,14 +4,13 @@ import hashlib
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from os.path import commonprefix
 
 import numpy as np
 
 from calibrant.models.local.chat import Chat
 from calibrant.models.local.form import form_of
 from calibrant.models.local.loading import Loaded
-from calibrant.models.local.passes import Logprobs, OneByOne, TokenTree, can_pack
+from calibrant.models.local.passes import Logprobs, OneByOne, TokenTree, can_pack, shared_length
 from calibrant.models.local.reply import Reply, Rules, Steps
 from calibrant.models.local.vocabulary import Vocabulary
 from calibrant.models.protocol import Completion, Request, RequestFailed
@@ -58,7 +57,7 @@ class Engine:
         for at in sorted(prompts, key=prompts.__getitem__):
             prompt = prompts[at]
             if group:
-                size += len(prompt) - len(commonprefix([prompts[group[-1]], prompt]))
+                size += len(prompt) - shared_length([prompts[group[-1]], prompt])
                 if size > limit:
                     yield group
                     group, size = [], 0

@@ -26,7 +26,8 @@ class Form:
 
 def form_of(schema: Json) -> Form | None:
     """None unless it is a flat object of strings, enums, booleans and short integer ranges."""
-    gaps, closing = [], ""
+    gaps: list[Gap] = []
+    closing = ""
     for name, field in schema.get("properties", {}).items():
         if not field.keys() <= _KEYWORDS or (values := _values(field)) is None:
             return None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils.hub import cached_file
 
@@ -46,14 +47,21 @@ def load(name: str, *, device: str | None = None, precision: str | None = None) 
         # One commit for every file, even if the branch moves meanwhile.
         options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         tokenizer = AutoTokenizer.from_pretrained(source, **options)
-        network, found = AutoModelForCausalLM.from_pretrained(
+        outcome: Any = AutoModelForCausalLM.from_pretrained(
             source,
             dtype=PRECISIONS[precision],
             output_loading_info=True,
             **options,
         )
-        network = network.to(device)
-    except (OSError, ValueError, RuntimeError, AssertionError) as error:
+        network, found = outcome[0].to(device), outcome[1]
+    except (
+        OSError,
+        ValueError,
+        RuntimeError,
+        AssertionError,
+        ImportError,
+        SafetensorError,
+    ) as error:
         raise ModelUnusable(
             f"Cannot load {name}: {str(error).strip().partition(chr(10))[0]} Give a causal "
             "language model's folder or its name on Hugging Face; a gated one needs HF_TOKEN."

@@ -22,6 +22,12 @@ class Passes(Protocol):
         """A row over the vocabulary for each sequence, from the raw logits."""
 
 
+def shared_length(sequences: Sequence[list[int]]) -> int:
+    """How many tokens they all begin with."""
+    first, last = min(sequences), max(sequences)
+    return next((at for at, token in enumerate(first) if token != last[at]), len(first))
+
+
 def can_pack(loaded: Loaded) -> bool:
     """Whether a mask and positions alone decide what each token sees."""
     return (

@@ -9,13 +9,12 @@ import math
 import re
 from collections.abc import Generator, Sequence
 from functools import cache
-from os.path import commonprefix
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from calibrant.models.local.form import Form, Gap
-from calibrant.models.local.passes import Logprobs
+from calibrant.models.local.passes import Logprobs, shared_length
 from calibrant.models.local.vocabulary import Mask, Vocabulary
 from calibrant.models.protocol import Stop
 
@@ -46,7 +45,7 @@ class Rules:
     def _routes(self, before: str, choices: tuple[str, ...]) -> tuple[list[int], list[list[int]]]:
         """The tokens that all choices begin with, and the rest of each, as it is usually split."""
         routes = [self.vocabulary.encode(before + choice) for choice in choices]
-        shared = len(commonprefix(routes))
+        shared = shared_length(routes)
         return routes[0][:shared], [route[shared:] for route in routes]
 
 
