@@ -7,6 +7,9 @@ from pathlib import Path
 from calibrant.tables import limits
 from calibrant.tables.formats import FORMATS
 from calibrant.tables.logs.lm_eval import samples_beside
+from calibrant.tables.raw import RawTable
+from calibrant.tables.roles import DEFAULT_SIGNALS, Roles
+from calibrant.tables.wishes import Wishes
 
 RUN_ANSWERS = "answers.parquet"
 """A folder that holds this is a run, whose other files are not inputs."""
@@ -23,6 +26,14 @@ def files_in(folder: Path) -> list[Path]:
         files.append(path)
         limits.check_limit(str(folder), len(files), limits.MAX_FILES, "files", "Give a part of it.")
     return files
+
+
+def holds_answers(table: RawTable, wishes: Wishes) -> bool:
+    """Whether a file that was found in a folder is an input, and not settings or a summary."""
+    if not table.height or table.log:
+        return bool(table.height)
+    named = set(wishes.named) - set(wishes.by)
+    return Roles(table, {}).has("correct", "gold", "answer", "reply", *DEFAULT_SIGNALS, *named)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

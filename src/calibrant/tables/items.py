@@ -48,7 +48,7 @@ def told_apart(
 
 
 def few_questions(frame: pl.DataFrame, column: str) -> list[Finding]:
-    """Point out a question column that may be a template, where it is all that tells items apart."""
+    """Point out a question that may be a template, where nothing else tells items apart."""
     sizes = frame.drop_nulls("item").group_by("model", "item").len()
     rows = pl.col("len")
     common = sizes.filter(

@@ -6,7 +6,6 @@ from dataclasses import replace
 import polars as pl
 
 from calibrant.errors import InputError
-from calibrant.results.result import Finding
 from calibrant.results.wording import counted
 from calibrant.tables.cells import Column
 from calibrant.tables.items import read_ids
@@ -93,21 +92,20 @@ def _joined(roles: Roles, keys: Sequence[Roles]) -> RawTable:
             if name in lent:
                 cells = _merged(lent[name], cells, name, roles, key)
             lent[name] = cells
-    findings = list(table.findings)
     labelling = [key.table.name for key in keys if key.has(*_LABELS)]
     if labelling and not used and not roles.has(*_LABELS):
         text = (
             f"No id or question in {table.name} is also in {' or '.join(labelling)}, so nothing "
             "is joined. Give them the same ids, and name the column with --map item=COLUMN."
         )
-        findings.append(Finding(model=None, code="key_unmatched", text=text))
+        table = table.with_finding("key_unmatched", text)
     elif used:
         text = (
             f"Joined {' and '.join(used)} to {int(found.sum()):,} of "
             f"{counted(table.height, 'row')} of {table.name}."
         )
-        findings.append(Finding(model=None, code="key_joined", text=text))
-    return replace(table, findings=findings).with_columns(lent)
+        table = table.with_finding("key_joined", text)
+    return table.with_columns(lent)
 
 
 def _merged(first: pl.Series, second: pl.Series, name: str, roles: Roles, key: Roles) -> pl.Series:

@@ -12,20 +12,19 @@ from typing import BinaryIO, TypeAlias
 import polars as pl
 
 from calibrant.errors import InputError
-from calibrant.results.result import Finding
 from calibrant.results.wording import counted
 from calibrant.tables import limits
-from calibrant.tables.folders import files_in
+from calibrant.tables.folders import files_in, holds_answers
 from calibrant.tables.formats.frames import PandasFrame, from_pandas, from_polars
 from calibrant.tables.logs import read_file, uqlm
 from calibrant.tables.logs.lm_eval import samples_beside
-from calibrant.tables.raw import RawTable
-from calibrant.tables.roles import DEFAULT_SIGNALS, Roles
+from calibrant.tables.logs.together import reconciled
+from calibrant.tables.raw import RawTable, some
 from calibrant.tables.wishes import Wishes
 
 Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
 Data: TypeAlias = Input | Sequence[Input]
-"""The path of a file or folder, "-" for standard input, a pandas or Polars frame, or several of those."""
+"""A file, a folder, "-" for standard input, a pandas or Polars frame, or several of those."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +47,8 @@ def load(data: Data, wishes: Wishes | None = None) -> list[Loaded]:
         limits.check_shape(one.name, one.table.height, len(one.table.header))
         limits.check_shape("The input", rows, 1)
         loaded.append(replace(one, table=uqlm.from_frame(one.table)))
-    return _with_models_of_failures(_latest_attempts(loaded))
+    kept = reconciled([each.table for each in loaded])
+    return [replace(loaded[at], table=table) for at, table in kept.items()]
 
 
 def default_models(loaded: Sequence[Loaded]) -> list[str]:
@@ -92,64 +92,14 @@ def _load_folder(folder: Path, wishes: Wishes, seen: set[object], given: set[Pat
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
     loaded = [_load_file(str(path), wishes, seen) for path in paths]
-    kept = [each for each in loaded if _is_input(each.table, wishes)]
+    kept = [each for each in loaded if holds_answers(each.table, wishes)]
     if not kept:
         why = next((f" {e.name}: {e.table.log.empty_advice}" for e in loaded if e.table.log), "")
         raise InputError(f"The folder {folder} has no log or table that holds answers.{why}")
-    if others := [each.name for each in loaded if not _is_input(each.table, wishes)]:
-        text = f"Passed over {counted(len(others), 'file')} with no answers: {_some(others)}."
-        kept[0] = _with_finding(kept[0], "files_passed_over", text)
+    if others := [each.name for each in loaded if not holds_answers(each.table, wishes)]:
+        text = f"Passed over {counted(len(others), 'file')} with no answers: {some(others)}."
+        kept[0] = replace(kept[0], table=kept[0].table.with_finding("files_passed_over", text))
     return kept
-
-
-def _is_input(table: RawTable, wishes: Wishes) -> bool:
-    if not table.height or table.log:
-        return bool(table.height)
-    roles = Roles(table, {})
-    marks = ("correct", "gold", "answer", "reply", *DEFAULT_SIGNALS)
-    return roles.has(*marks, *(set(wishes.named) - set(wishes.by)))
-
-
-def _latest_attempts(loaded: Sequence[Loaded]) -> list[Loaded]:
-    """A retry's log holds the earlier attempt's samples too, as a converted copy does."""
-    attempts: dict[str, list[tuple[str, int]]] = {}
-    for at, each in enumerate(loaded):
-        if each.table.log and each.table.log.attempt:
-            run, began = each.table.log.attempt
-            attempts.setdefault(run, []).append((began, at))
-    kept = dict(enumerate(loaded))
-    for *earlier, (_, last) in map(sorted, attempts.values()):
-        if names := [kept.pop(at).name for _, at in earlier]:
-            text = (
-                f"Passed over {_some(names)}: {kept[last].name} is a retry or copy of the same run."
-            )
-            kept[last] = _with_finding(kept[last], "repeated_run", text)
-    return list(kept.values())
-
-
-def _with_models_of_failures(loaded: list[Loaded]) -> list[Loaded]:
-    """A batch's file of errors names no model. Where the other batches name just one, it is that."""
-    batches = [each.table for each in loaded if each.table.log and "custom_id" in each.table.header]
-    named = [table for table in batches if "model" in table.header]
-    models = {model for table in named for model in table.fetch(table.header.index("model"))}
-    if len(models) != 1:
-        return loaded
-
-    def filled(table: RawTable) -> RawTable:
-        if not (table.log and {"custom_id", "status"} == set(table.header)):
-            return table
-        return table.with_columns({"model": pl.repeat(min(models), table.height, eager=True)})
-
-    return [replace(each, table=filled(each.table)) for each in loaded]
-
-
-def _with_finding(loaded: Loaded, code: str, text: str) -> Loaded:
-    findings = (*loaded.table.findings, Finding(model=None, code=code, text=text))
-    return replace(loaded, table=replace(loaded.table, findings=findings))
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
 
 
 def _load_frame(frame: object, name: str) -> Loaded:

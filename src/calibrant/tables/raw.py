@@ -64,6 +64,9 @@ class RawTable:
             )
         return matches[0] if matches else None
 
+    def with_finding(self, code: str, text: str) -> "RawTable":
+        return replace(self, findings=(*self.findings, Finding(model=None, code=code, text=text)))
+
     def take(self, rows: pl.Series) -> "RawTable":
         return replace(
             self,
@@ -110,6 +113,10 @@ def quote(value: object) -> str:
     """The user's text, short and with no control characters, for a message."""
     text = str(value)
     return repr(text if len(text) <= 60 else f"{text[:60]}…")
+
+
+def some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
 
 
 def quote_all(values: Iterable[object], most: int = 20) -> str:

@@ -153,7 +153,7 @@ def _with_self_consistency(
 def _gaps(
     parts: Sequence[Part], frame: pl.DataFrame, requests: Sequence[SignalRequest]
 ) -> list[Finding]:
-    """Say which inputs lack labels or a signal. A table that lacks both is not a table of answers."""
+    """Say which inputs lack labels or a signal. A table that lacks both is an error."""
     findings, start = [], 0
     for part in parts:
         rows, start = frame.slice(start, part.height), start + part.height

@@ -10,7 +10,6 @@ from calibrant.answers.equivalence import equivalent, self_consistency
 from calibrant.answers.logprobs import mean_of_present
 from calibrant.answers.reply import parse_reply
 from calibrant.errors import InputError
-from calibrant.results.result import Finding
 from calibrant.tables import limits
 from calibrant.tables.answers import Status
 from calibrant.tables.formats.values import to_column, written_list
@@ -103,7 +102,7 @@ def _lists(table: RawTable, position: int, *, written: bool) -> Lists | None:
     """A column's cells, if they are lists or, with `written`, the text of lists."""
     cells = table.fetch(position)
     if isinstance(cells.dtype, pl.List | pl.Array):
-        return None if cells.dtype.inner.is_nested() else cells.to_list()  # type: ignore[union-attr]
+        return None if cells.dtype.inner.is_nested() else cells.to_list()
     if not written or cells.dtype != pl.String:
         return None
     lists = []
@@ -152,9 +151,8 @@ def _summarised(roles: Roles, listed: dict[int, Lists]) -> RawTable:
         f"Each row of {table.name} has several samples and one label, so its signals are means "
         "over the samples. To audit each sample, give a list of labels, or the gold answer."
     )
-    finding = Finding(model=None, code="one_label_for_samples", text=text)
     header = ["" if at in listed else name for at, name in enumerate(table.header)]
-    return replace(table, header=header, findings=(*table.findings, finding)).with_columns(columns)
+    return replace(table, header=header).with_columns(columns).with_finding("one_label", text)
 
 
 def _with_further_samples(roles: Roles) -> RawTable:

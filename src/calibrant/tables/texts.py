@@ -65,9 +65,13 @@ class Texts:
 
     @cached_property
     def gold(self) -> pl.Series | None:
-        text = self._text("gold")
-        if text is None:
+        position = self._roles.find("gold")
+        if position is None:
             return None
+        cells = self._roles.table.fetch(position)
+        if isinstance(cells.dtype, pl.List) and cells.dtype.inner.is_numeric():
+            return cells.cast(pl.List(pl.String))
+        text = Column(self._roles.table, position).text()
         return _map(text, lambda gold: (_aliases(gold),), {"gold": pl.List(pl.String)})["gold"]
 
     @property

@@ -200,7 +200,7 @@ def _recorded(header: Row, scores: Iterable[str]) -> dict[str, float | None]:
     means: dict[str, float | None] = {}
     for entry in dig(header, "results", "scores") or ():
         name = _score_name(entry, "name")
-        if name in scores and (name not in means or entry.get("reducer") == "mean"):
+        if name and name in scores and (name not in means or entry.get("reducer") == "mean"):
             found = (dig(entry, "metrics", metric, "value") for metric in ("accuracy", "mean"))
             means[name] = next((v for v in found if v is not None and not math.isnan(v)), None)
     return means

@@ -88,7 +88,7 @@ def read(file: JsonFile, origin: Origin) -> RawTable:
 class _Run(NamedTuple):
     """What the results file says of one task."""
 
-    model: str | None
+    model: str
     task: str | None
     results: Row
 
@@ -96,7 +96,7 @@ class _Run(NamedTuple):
     def beside(cls, samples: Path | None) -> "_Run":
         named = _SAMPLES.fullmatch(samples.name) if samples else None
         if samples is None or named is None:
-            return cls(None, None, {})
+            return cls(samples.stem if samples else "model", None, {})
         results = _results(samples, named["time"])
         # lm-eval names the folder after the model.
         model = results.get("model_name") or samples.absolute().parent.name

@@ -130,8 +130,8 @@ def _findings(
     right = sum(row.get(_ALL) == 1 for row in rows)
     if kinds and right != passed:
         text = (
-            f"In {name}, promptfoo passed {counted(passed, 'result')}, and {right:,} count as right "
-            f"here: those that meet every assertion about the answer ({quote_all(kinds, 6)}), "
-            "whatever their latency, cost or weighted score."
+            f"In {name}, promptfoo passed {counted(passed, 'result')}, and {right:,} count as "
+            f"right here: those that meet every assertion about the answer "
+            f"({quote_all(kinds, 6)}), whatever their latency, cost or weighted score."
         )
         yield Finding(model=None, code="accuracy_differs", text=text)

@@ -120,7 +120,7 @@ def log_table(
 
 def choose_label(rows: Sequence[tuple[Any, Row]], scores: Iterable[str]) -> Mapping[str, str]:
     """The first score that is only ever 0, a half or 1; failing that, the first from 0 to 1."""
-    values = {score: {row.get(score) for _, row in rows} - {None} for score in scores}
+    values = {s: {row[s] for _, row in rows if row.get(s) is not None} for s in scores}
     shares = [s for s, seen in values.items() if seen and all(0 <= value <= 1 for value in seen)]
     verdicts = [score for score in shares if values[score] <= {0, 0.5, 1}]
     return {"correct": (verdicts or shares)[0]} if shares else {}
