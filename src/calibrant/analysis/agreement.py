@@ -154,7 +154,7 @@ def _one_vote_each(
     names: Sequence[str], model: Integers, item: Integers, claim: Integers
 ) -> Integers:
     """For each model and item one row, by a draw that sees neither labels nor the rows' order."""
-    order = np.argsort(model.astype(np.int64) * (claim.max(initial=0) + 1) + claim)
+    order = np.argsort(model.astype(np.int64) * (claim.max(initial=0) + 1) + claim, kind="stable")
     model, item = model[order], item[order]
     starts = np.flatnonzero(np.diff(item, prepend=-1) | np.diff(model.astype(np.int64), prepend=-1))
     sizes = np.diff(starts, append=len(order))
@@ -190,7 +190,7 @@ def _equivalent_claims(claims: Integers, texts: pl.Series, answers: Answers) -> 
     left, right = (texts.gather(text[side[examples]]) for side in (first, second))
     asked = np.where(keys < 0, item[first[examples]], -1).tolist()
     verdicts = (
-        equivalent(a, b, question=questions.get(at))
+        bool(a and b) and equivalent(a, b, question=questions.get(at))
         for a, b, at in zip(left, right, asked, strict=True)
     )
     same: Booleans = np.fromiter(verdicts, bool, len(keys))[pair]

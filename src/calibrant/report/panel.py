@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from calibrant.report import cells
 from calibrant.report.cells import Metric, Tone
 from calibrant.results.panel import AGREEMENT, BestPanel, Fifth, Outcome, PanelResult
-from calibrant.results.result import Measurement, Slice
+from calibrant.results.result import Finding, Measurement, Slice
 from calibrant.results.wording import counted, percent
 
 SHARE = Metric("Share", cells.percent)
 LIFT = Metric("Lift", lambda value: f"{value:.2f}×")
 
+_FIRST = ("incomplete_runs", "members_left_out", "agreement_misleads", "one_id_many_questions")
 _TONES: dict[Outcome, Tone] = {
     "better": "good",
     "worse": "bad",
@@ -101,11 +102,18 @@ class PanelView:
     def lead(self) -> str:
         calls = self.result.extra_calls
         what = (
-            f"Agreement is how many of a member’s {counted(calls, 'mate')} gave an equivalent answer"
+            f"Agreement counts the mates, out of {calls:,}, that gave an equivalent answer"
             if self.result.signal == AGREEMENT
             else "Self-consistency is the share of an item’s other samples that are equivalent"
         )
         return f"{what}. It reads no label, and costs {counted(calls, 'extra call')} per answer."
+
+    def split_findings(self) -> tuple[list[Finding], list[Finding]]:
+        """Those that change how every figure should be read, and the rest."""
+        findings = self.result.findings
+        return [f for f in findings if f.code in _FIRST], [
+            f for f in findings if f.code not in _FIRST
+        ]
 
     def worth(self) -> Iterator[str]:
         """What agreement buys, and what gets past it."""
@@ -117,6 +125,8 @@ class PanelView:
                 f"An answer is right {_short(backed, SHARE)} of the time when a mate agrees, and "
                 f"{_short(unbacked, SHARE)} when none does: a lift of {_full(lift, LIFT)}."
             )
+        elif lift:
+            yield f"The lift is undefined: it {lift.reason}."
         for variant, rule in self.flag_rules():
             caught = self.get("confident_errors_flagged", None, variant)
             stopped = self.get("right_answers_flagged", None, variant)
@@ -126,7 +136,11 @@ class PanelView:
                     f"and stops {_short(stopped, SHARE)} of right answers."
                 )
         if _defined(alike := self.get("all_agree", self.whole)):
-            yield f"All of an item’s samples agree with {_full(alike, SHARE)} of the answers."
+            mean, entropy = (
+                self.get(m, self.whole) for m in ("mean_self_consistency", "mean_entropy")
+            )
+            yield f"Mean self-consistency is {_full(mean)}, and mean entropy {_full(entropy)} nats."
+            yield f"For {_full(alike, SHARE)} of the answers, every other sample agrees."
 
     def flag_rules(self) -> Sequence[tuple[str | None, str]]:
         if self.result.extra_calls == 1:
@@ -138,8 +152,8 @@ class PanelView:
             yield f"All members give the same answer on {_full(unanimous, SHARE)} of items."
         if _defined(unseen := self.get("wrong_when_unanimous")):
             yield (
-                f"They give the same wrong answer on {_full(self.get('shared_wrong'), SHARE)}, so "
-                f"{_short(unseen, SHARE)} of unanimous answers are wrong. Agreement cannot see those."
+                f"It is wrong on {_full(self.get('shared_wrong'), SHARE)} of items, or "
+                f"{_short(unseen, SHARE)} of the unanimous ones. Agreement cannot see those errors."
             )
 
     def leaked(self) -> Iterator[str]:
@@ -161,9 +175,9 @@ class PanelView:
         alone = f"{best.alone} alone" + (f" on its {words(own)}" if own else "")
         extra = counted(len(best.mates), "extra call")
         return {
-            "better": f"For {extra} per answer, this panel beats using {alone}.",
+            "better": f"For {extra} per answer, the best panel beats using {alone}.",
             "worse": f"Use the best member instead: {alone} does better, with one call.",
-            "unclear": f"Its {extra} per answer bought no clear gain over using {alone}.",
+            "unclear": f"For {extra} per answer, the best panel is no clear gain on using {alone}.",
             "not_compared": f"No held-out item is shared with {best.alone}, the best member.",
         }[best.outcome]
 

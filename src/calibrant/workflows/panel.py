@@ -17,7 +17,7 @@ from calibrant.results.panel import PanelResult
 from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.store.files import check_output
 from calibrant.tables.read import Data, read_answers
-from calibrant.tables.rows import with_columns_added
+from calibrant.tables.rows import check_suffix, with_columns_added
 from calibrant.workflows.options import as_list
 from calibrant.workflows.outputs import Outputs
 
@@ -82,6 +82,7 @@ def panel(
         data, signals=as_list(signal), columns=map, scale=scale, texts=("answer", "question")
     )
     if output is not None:
+        check_suffix(Path(output))
         check_output(Path(output), (source.path for source in answers.sources if source.path))
     result, added = study_panel(
         answers,
@@ -93,7 +94,7 @@ def panel(
         seed=seed,
     )
     if output is not None:
-        with_columns_added(data, added.to_dict(), Path(output))
+        with_columns_added(data, added.to_dict(), output, mapping=map)
     found = Panel(**vars(result))
     found.signals_by_row = added
     return found

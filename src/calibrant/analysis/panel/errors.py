@@ -94,10 +94,11 @@ def pair_figures(ballots: Ballots, resampler: Resampler) -> Iterator[Measurement
 def unanimity(ballots: Ballots, counts: Floats) -> tuple[list[Measurement], list[SharedError]]:
     """How often all members give one answer, and how often that answer is wrong."""
     everyone = Group(pl.DataFrame(), None, {})
-    complete = (ballots.rows >= 0).all(axis=0)
-    unanimous = complete & (counts[ballots.rows] == len(ballots.rows) - 1).all(axis=0)
+    complete = np.asarray((ballots.rows >= 0).all(axis=0))
+    unanimous = complete.copy()
+    unanimous[complete] = (counts[ballots.rows[:, complete]] == len(ballots.rows) - 1).all(axis=0)
     figures = [labelled(everyone, _proportion(unanimous[complete]), "unanimous")]
-    graded = (ballots.right | ballots.wrong).all(axis=0)
+    graded = np.asarray((ballots.right | ballots.wrong).all(axis=0))
     shared = unanimous & ballots.wrong.all(axis=0)
     if graded.any():
         figures += [

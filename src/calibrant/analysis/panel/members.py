@@ -89,7 +89,7 @@ def seat(
     """The members. Unless they were `named`, models that would leave nothing to measure go."""
     everyone = Attendance.of(answers, models)
     sizes = everyone.answered.sum(axis=1)
-    if len(models) == 1 or (sizes == everyone.shared_items).all() and everyone.shared_items:
+    if len(models) == 1 or 0 < sizes.max() == everyone.shared_items:
         return models, []
     fullest = everyone.fullest()
     if not fullest.shared_items:
@@ -108,12 +108,11 @@ def seat(
 
 
 def _left_out(everyone: Attendance, fullest: Attendance) -> Finding:
-    kept = set(fullest.models)
-    dropped = [model for model in everyone.models if model not in kept]
+    dropped = _dropped(everyone, fullest)
     text = (
         f"Left out {counted(len(dropped), 'model')} for missing items ({_some(dropped)}). All "
         f"{len(everyone.models)} share {counted(everyone.shared_items, 'item')}; the "
-        f"{len(kept)} members share {fullest.shared_items:,}."
+        f"{len(fullest.models)} members share {fullest.shared_items:,}."
     )
     return Finding(model=None, code="members_left_out", text=text)
 
@@ -121,12 +120,10 @@ def _left_out(everyone: Attendance, fullest: Attendance) -> Finding:
 def _cost(everyone: Attendance, fullest: Attendance) -> Finding:
     sizes = everyone.answered.sum(axis=1)
     lost = 1 - everyone.shared_items * len(sizes) / sizes.sum()
-    shortest = int(sizes.argmin())
     text = (
         f"Only {everyone.shared_items:,} of {counted(int(everyone.answered.any(0).sum()), 'item')} "
         f"have an answer from every member, so {percent(lost)} of the answers get no agreement, "
-        f"and the rest may not be typical. {everyone.models[shortest]} answered the fewest, "
-        f"{sizes[shortest]:,}. {_remedy(everyone, fullest)}"
+        f"and the rest may not be typical. {_remedy(everyone, fullest)}"
     )
     return Finding(model=None, code="incomplete_runs", text=text)
 
@@ -135,9 +132,15 @@ def _remedy(everyone: Attendance, fullest: Attendance) -> str:
     if len(fullest.models) == len(everyone.models):
         return "Finish the runs, or name fewer --members."
     return (
-        f"--drop-incomplete keeps {len(fullest.models)} models that share "
-        f"{counted(fullest.shared_items, 'item')}; or name a few with --members."
+        f"Name a few with --members, or use --drop-incomplete: {len(fullest.models)} models share "
+        f"{counted(fullest.shared_items, 'item')} without {_some(_dropped(everyone, fullest))}."
     )
+
+
+def _dropped(everyone: Attendance, fullest: Attendance) -> list[str]:
+    """The shortest runs first."""
+    order, kept = np.argsort(everyone.answered.sum(axis=1), kind="stable"), set(fullest.models)
+    return [everyone.models[at] for at in order if everyone.models[at] not in kept]
 
 
 def _some(models: Sequence[str]) -> str:

@@ -17,11 +17,12 @@ _NOTABLE_IDENTITY = 0.05
 
 def about_input(answers: Answers, is_member: pl.Series, sampled: bool) -> Iterator[Finding]:
     asked = is_member & (answers.frame["status"] != Status.PROVIDER_ERROR.value)
-    if void := (asked & (comparable_answers(answers) == "")).sum():
+    void = answers.frame["answer"].filter(asked & (comparable_answers(answers) == ""))
+    if len(void):
         yield _note(
             "no_answer",
-            f"Refused, blank or unparsed: {counted(int(void), 'answer')}. Each agrees with "
-            "nothing. Among option letters, X counts as unparsed.",
+            f"Refused, blank or unparsed: {counted(len(void), 'answer')}. Each agrees with "
+            "nothing." + " Among option letters, X counts as unparsed." * bool((void == "X").any()),
         )
     rows = answers.frame.filter(asked)
     if rows["model"].n_unique() == 1:
@@ -33,17 +34,16 @@ def about_input(answers: Answers, is_member: pl.Series, sampled: bool) -> Iterat
             "mate a model votes with just one of them, drawn without regard to its label."
             + ("" if sampled else " Too few items repeat for self-consistency."),
         )
-    if "question" in rows:
-        wordings = rows.group_by("item_code").agg(pl.col("question").drop_nulls().n_unique())
-        if differing := (wordings["question"] > 1).sum():
-            yield _note(
-                "questions_differ",
-                f"The question's text differs between the rows of {counted(int(differing), 'item')}"
-                ". If one id stands for different questions, their agreement means nothing.",
-            )
 
 
 def about_figures(result: PanelResult) -> Iterator[Finding]:
+    graded = any(each.metric == "accuracy" for each in result.estimates)
+    if not graded:
+        yield _note(
+            "no_labels",
+            "No scored answer is labelled right or wrong. -o writes each answer's signals without "
+            "labels; to judge them, add a column 'correct' or the gold answers.",
+        )
     if result.signal != AGREEMENT:
         return
     if len(result.members) > MAX_PAIRED:
@@ -52,7 +52,7 @@ def about_figures(result: PanelResult) -> Iterator[Finding]:
             f"Pairs are measured among the {MAX_PAIRED} members with the longest runs. Name others "
             "with --members.",
         )
-    if not any(each.metric == "lift" for each in result.estimates):
+    if not graded:
         return
     yield from _failures(result.estimates)
     if not result.fifths:
@@ -77,12 +77,13 @@ def _failures(estimates: Sequence[Measurement]) -> Iterator[Finding]:
     for each in estimates:
         if each.value is None or each.low is None or each.high is None or each.model:
             continue
-        hardest = "difficulty" in each.slice and each.variant == "a_mate_agrees"
-        if hardest and each.high < 0.5:
+        fifth = each.slice.get("difficulty")
+        if fifth and each.variant == "a_mate_agrees" and each.high < 0.5:
+            where = "the hardest fifth of items" if fifth == "1" else f"difficulty fifth {fifth}"
             yield _note(
                 "agreement_misleads",
-                f"In difficulty fifth {each.slice['difficulty']} (1 is the hardest), an answer "
-                f"that a mate agrees with is right only {percent(each.value)} of the time.",
+                f"On {where}, an answer that a mate agrees with is right only "
+                f"{percent(each.value)} of the time.",
             )
         if each.variant == "model_identity" and max(each.low, -each.high) > _NOTABLE_IDENTITY:
             way = "raises" if each.value > 0 else "lowers"

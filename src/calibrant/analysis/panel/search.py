@@ -95,7 +95,7 @@ def best_panel(
     alone, (lead, *mates) = search.run(sizes)
 
     usable = graded[[lead, alone]].all(axis=0) & (ballots.rows[mates] >= 0).all(axis=0)
-    held_out = np.sort(held_out[usable[held_out]])
+    held_out = np.intersect1d(held_out, np.flatnonzero(usable))
     agreement = ballots.agreeing(lead)[mates][:, held_out].sum(axis=0)
 
     def judge(member: int, signal: Signal | None, base: Integers | int) -> Measured:
@@ -181,7 +181,7 @@ class _Search:
         """Of the lead's answers under each row of levels."""
         right, height = self.ballots.right[lead, self.items], int(rankings.max()) + 1
         counts = [
-            np.array([np.bincount(row, minlength=height) for row in rankings[:, side]]).T
+            np.array([np.bincount(row, minlength=height) for row in rankings[:, side]], float).T
             for side in (right, ~right)
         ]
         # The kernel divides by each level's count, so none may be empty.

@@ -9,14 +9,19 @@ import polars as pl
 from calibrant.analysis.agreement import AnswerMatrix
 from calibrant.analysis.groups import Group
 from calibrant.analysis.panel import errors, lift, notes, ranking
-from calibrant.analysis.panel.figures import PANEL, labelled, share
+from calibrant.analysis.panel.figures import PANEL
 from calibrant.analysis.panel.members import resolve, seat
-from calibrant.analysis.panel.samples import ENTROPY, sample_signals
+from calibrant.analysis.panel.samples import (
+    CONSISTENCY,
+    ENTROPY,
+    LOW_ENTROPY,
+    sample_figures,
+    sample_signals,
+)
 from calibrant.analysis.panel.search import Wanted, best_panel
 from calibrant.errors import InputError
 from calibrant.results.panel import (
     AGREEMENT,
-    NEGATIVE_ENTROPY,
     SELF_CONSISTENCY,
     BestPanel,
     Fifth,
@@ -24,12 +29,11 @@ from calibrant.results.panel import (
     SharedError,
 )
 from calibrant.results.result import Measurement, RowCounts
+from calibrant.stats.arrays import Integers
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Signal, Status
 from calibrant.tables.signals import CONFIDENCE
 
-_CONSISTENCY = Signal(SELF_CONSISTENCY, is_probability=False)
-_LOW_ENTROPY = Signal(NEGATIVE_ENTROPY, is_probability=False)
 _LEAKED = Signal("label_leaking", is_probability=False)
 
 
@@ -45,6 +49,7 @@ def study_panel(
 ) -> tuple[PanelResult, pl.DataFrame]:
     """The result, and the label-free signals of each row. With no `members`, all models sit."""
     _check_columns(answers)
+    answers, places = _in_fixed_order(answers)
     frame = answers.frame
     models = sorted(frame["model"].unique().cast(pl.String))
     named = sorted({resolve(name, models, "--members") for name in members})
@@ -57,7 +62,7 @@ def study_panel(
     samples = sample_signals(answers, is_member)
     added, made = _new_signals(matrix, samples)
     # Agreement that the input holds is some other panel's, and not the model's own signal.
-    own = [s for s in answers.signals if s.name != AGREEMENT and s not in made]
+    own = [s for s in answers.signals if s.name not in {AGREEMENT, *added.columns}]
     signals = [*made][:1] + own + [*made][1:]
     frame = frame.with_columns(values.alias(signal.column) for signal, values in made.items())
 
@@ -73,7 +78,8 @@ def study_panel(
             figures.leak(ballots)
             findings.append(notes.leak_warning())
     if samples is not None:
-        figures.consistency()
+        for group in figures.rows.models():
+            figures.estimates += sample_figures(group, resampler)
 
     versus = own[0].name if own else None
     gains = {
@@ -104,7 +110,7 @@ def study_panel(
         *notes.about_input(answers, is_member, samples is not None),
         *answers.findings,
     ]
-    return replace(result, findings=list(dict.fromkeys(findings))), added
+    return replace(result, findings=list(dict.fromkeys(findings))), added[places]
 
 
 @dataclass
@@ -156,13 +162,6 @@ class _Figures:
         for group in (rows, *rows.models()):
             self.estimates += lift.leaked(group, _LEAKED, self.resampler)
 
-    def consistency(self) -> None:
-        for group in self.rows.models():
-            scores = group.scores(_CONSISTENCY)
-            if (sampled := ~np.isnan(scores)).any():
-                alike = share(group, scores == 1, sampled, self.resampler)
-                self.estimates.append(labelled(group, alike, "all_agree", signal=_CONSISTENCY))
-
     def _scored(self, table: pl.DataFrame) -> Group:
         scored = table.drop("item", "answer", "question", strict=False)
         return Group(scored.drop_nulls(self.leading.column).rechunk(), None, {})
@@ -180,11 +179,27 @@ def _check_columns(answers: Answers) -> None:
             "A panel matches answers by item, and no item column was found. Name the column that "
             "identifies the question with --map item=COL."
         )
+    if "item_code" not in frame and SELF_CONSISTENCY in (s.name for s in answers.signals):
+        raise InputError(
+            "There is one row for each item, and it already has its self-consistency. "
+            "`calibrant audit` measures that signal."
+        )
     if "item_code" not in frame:
         raise InputError(
             "No item was answered twice. Give the answers of two or more models to the same "
             "items, under the same ids, or several samples from one model."
         )
+
+
+def _in_fixed_order(answers: Answers) -> tuple[Answers, Integers]:
+    """Sorted, with each input row's new place, so that row order cannot pick among repeats."""
+    frame = answers.frame
+    if not frame.select("model", "item_code").is_duplicated().any():
+        return answers, np.arange(frame.height)
+    order = frame.select(
+        pl.arg_sort_by(*(s.column for s in answers.signals), "correct")
+    ).to_series()
+    return replace(answers, frame=frame[order]), order.arg_sort().to_numpy()
 
 
 def _new_signals(
@@ -197,8 +212,8 @@ def _new_signals(
         signals[PANEL] = pl.Series(AGREEMENT, matrix.counts(), nan_to_null=True)
         columns.append(signals[PANEL].cast(pl.Int64))
     if samples is not None:
-        signals |= {_CONSISTENCY: samples[SELF_CONSISTENCY], _LOW_ENTROPY: -samples[ENTROPY]}
-        columns += samples
+        signals |= {CONSISTENCY: samples[SELF_CONSISTENCY], LOW_ENTROPY: -samples[ENTROPY]}
+        columns += samples.get_columns()
     if not signals:
         raise InputError(
             "A panel needs two or more models, or several samples from one model on most of its "

@@ -22,13 +22,15 @@ def panel_summary(result: PanelResult, width: int) -> Iterator[RenderableType]:
     yield ""
     yield text(title, f"bold {_COLOURS[tone]}")
     yield text(view.lead())
+    first, rest = view.split_findings()
     parts = [
+        notes(first, name_models=False),
         _ranking(view, width >= _WIDE) if view.graded else _levels(view),
         map(text, [*view.worth(), *view.leaked()]),
         _difficulty(view),
         map(text, [*view.unanimity(), *_correlation(view)]),
         _best(view, result.best) if result.best else (),
-        notes(result.findings, name_models=len(result.members) > 1),
+        notes(rest, name_models=len(result.members) > 1),
     ]
     for lines in filter(None, map(list[RenderableType], parts)):
         yield ""

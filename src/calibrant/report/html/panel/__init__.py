@@ -23,6 +23,7 @@ def panel_page(result: PanelResult) -> Page:
     title, tone = view.title()
     names = [source.path.name if source.path else source.name for source in result.sources]
     inputs = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names)} inputs"
+    first, rest = view.split_findings()
     return Page(
         subject=f"Calibrant panel from {inputs}",
         title=title,
@@ -30,7 +31,7 @@ def panel_page(result: PanelResult) -> Page:
         tone=tone,
         headline=[
             *ranking.key_figures(view),
-            *common.findings("Findings", result.findings, name_models=view.whole is None),
+            *common.findings("Cautions", first, name_models=False),
             *ranking.member_table(view),
         ],
         sections=[
@@ -38,7 +39,8 @@ def panel_page(result: PanelResult) -> Page:
             Section("What agreement is worth", lift.worth_blocks(view)),
             Section("Hard questions", lift.difficulty_blocks(view)),
             Section("Shared errors", errors.error_blocks(view)),
-            Section("The best panel, or the best member", best.best_blocks(view)),
+            Section("The best panel", best.best_blocks(view)),
+            Section("Findings", common.findings("Findings", rest, name_models=view.whole is None)),
             Section(
                 "Methods",
                 [common.row_counts(result.rows), Prose(_METHODS), *common.provenance(result)],

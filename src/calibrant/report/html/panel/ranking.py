@@ -22,7 +22,7 @@ def key_figures(view: PanelView) -> list[Block]:
         (f"AUROC of {words(result.signal)}", view.get("auroc", view.whole), None),
         (f"AUROC of {words(result.own_signal or '')}", view.own(view.whole), None),
         ("Lift when a mate agrees", view.get("lift"), LIFT),
-        ("All give the same wrong answer", view.get("shared_wrong"), SHARE),
+        ("All wrong alike", view.get("shared_wrong"), SHARE),
         ("All give the same answer", None if view.graded else view.get("unanimous"), SHARE),
     ]
     items = [(label, cells.cell(found, style)) for label, found, style in figures if found]
