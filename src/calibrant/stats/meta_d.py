@@ -152,7 +152,7 @@ def _no_d_prime(counts: Floats, middle: int, median_split: bool) -> str | None:
 
 
 def _no_meta_d(counts: Floats, middle: int, d_prime: float, median_split: bool) -> str | None:
-    used = counts.any(axis=0)
+    used = counts.sum(axis=0) > 0
     ratings_used = int(used[:middle].sum()), int(used[middle:].sum())
     if median_split:
         if min(ratings_used) < 2:

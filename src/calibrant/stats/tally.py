@@ -93,6 +93,13 @@ def column_sums(values: Floats) -> Floats:
     return sums
 
 
+def mid_ranks(scores: Floats) -> Floats:
+    """For each score, how many are lower, plus half of those that tie with it, itself included."""
+    levels, counts = np.unique(scores, return_counts=True)
+    ranks: Floats = np.cumsum(counts) - counts / 2
+    return ranks[np.searchsorted(levels, scores)]
+
+
 def run_starts(values: Integers | Booleans) -> Integers:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))

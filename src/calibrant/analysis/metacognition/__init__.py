@@ -41,8 +41,10 @@ def analyse(
     everything = all_rows(answers)
     item_count = 0 if everything.items is None else int(everything.items.max()) + 1
     resampler = Resampler(resamples, seed, item_count)
-    column = temperature_among(answers.slices)
-    plans = list(plan_cells(everything, answers.signals, slicings, median_split, given_bins))
+    column = temperature_among(answers.slices, everything)
+    plans = list(
+        plan_cells(everything, answers.signals, slicings, column, median_split, given_bins)
+    )
     _check_size(plans, resamples)
     cells = [measure_cell(plan, resampler) for plan in plans]
 

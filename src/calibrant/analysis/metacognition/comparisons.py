@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -12,17 +13,16 @@ from calibrant.analysis.metacognition.plan import dataset_among
 from calibrant.errors import InputError
 from calibrant.results.metacognition import OTHER_SLICES
 from calibrant.results.result import Finding, Measurement, slice_name
-from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import holm, p_value
-from calibrant.stats.metrics import Drawn, difference
+from calibrant.stats.metrics import difference, unbounded
 from calibrant.stats.resample import Resampler
 
 SIGNIFICANT = 0.05
 
 _BETWEEN_MODELS = ("accuracy", "meta_i", "auroc", "d_a")
 _TWO_CHOICE = ("d_prime", "meta_d", "m_ratio")
-# A blind spot holds at most this share of the information that the other slices do.
-_BLIND = 2 / 3
+# A blind spot lacks at least this share of the information that the other slices hold.
+_BLIND = 1 / 3
 
 
 def families(cells: Iterable[Cell], key: Callable[[Cell], Hashable]) -> list[list[Cell]]:
@@ -76,6 +76,20 @@ def tested(family: Sequence[Contrast]) -> list[dict[str, Measurement]]:
     return found
 
 
+def tested_by_model(families: Sequence[Sequence[Contrast]]) -> list[list[dict[str, Measurement]]]:
+    """`tested`, corrected over all that one `--by` asks of a model, since each can be a finding."""
+
+    def scope(family: Sequence[Contrast]) -> Hashable:
+        side = family[0].left
+        return side.group.model, side.signal, tuple(side.group.slice)
+
+    scopes: dict[Hashable, list[Contrast]] = {}
+    for family in families:
+        scopes.setdefault(scope(family), []).extend(family)
+    found = {key: iter(tested(contrasts)) for key, contrasts in scopes.items()}
+    return [list(islice(found[scope(family)], len(family))) for family in families]
+
+
 def is_clear(difference: Measurement) -> bool:
     return difference.p_holm is not None and difference.p_holm < SIGNIFICANT
 
@@ -113,31 +127,31 @@ def blind_spots(
         dataset = dataset_among(columns)
         return next((name for name in reversed(columns) if name != dataset), dataset)
 
-    estimates, findings = [], []
     measurable = (c for c in cells if varied(c) and c.figures["meta_i"].draws is not None)
-    for members in families(measurable, lambda cell: all_but(varied(cell), cell)):
-        rests = _means_of_others([cell.figures["meta_i"] for cell in members])
-        family = [
-            Contrast(cell, OTHER_SLICES, {"meta_i": difference(own, rest, own.estimate.n)})
-            for cell, rest in zip(members, rests, strict=True)
-            if (own := cell.figures["meta_i"])
-        ]
-        for cell, rest, found in zip(members, rests, tested(family), strict=True):
-            estimates.append(gap := found["meta_i"])
-            here, elsewhere = cell.figures["meta_i"].estimate, rest.estimate.value or 0
-            if is_clear(gap) and elsewhere > 0 and (here.value or 0) <= _BLIND * elsewhere:
-                text = (
-                    f"{slice_name(cell.group.slice)} is a blind spot for {cell.plan.signal.name}: "
-                    f"meta-I₂ᵣ is {here} there, against {elsewhere:.3f} in the other slices."
-                )
-                findings.append(Finding(model=cell.group.model, code="blind_spot", text=text))
+    siblings = families(measurable, lambda cell: all_but(varied(cell), cell))
+    gaps = tested_by_model([_against_others(members) for members in siblings])
+    estimates = [each["meta_i"] for family in gaps for each in family]
+    findings = []
+    for cell, gap in zip(chain.from_iterable(siblings), estimates, strict=True):
+        here, shortfall = cell.figures["meta_i"].estimate, -(gap.value or 0)
+        elsewhere = (here.value or 0) + shortfall
+        if is_clear(gap) and shortfall >= _BLIND * elsewhere > 0:
+            text = (
+                f"{slice_name(cell.group.slice)} is a blind spot for {cell.plan.signal.name}: "
+                f"meta-I₂ᵣ is {here} there, against {elsewhere:.3f} in the other slices."
+            )
+            findings.append(Finding(model=cell.group.model, code="blind_spot", text=text))
     return estimates, findings
 
 
-def _means_of_others(figures: Sequence[Drawn]) -> list[Drawn]:
+def _against_others(cells: Sequence[Cell]) -> list[Contrast]:
+    figures = [cell.figures["meta_i"] for cell in cells]
     values = np.array([figure.estimate.value for figure in figures], dtype=float)
     draws = np.array([figure.draws for figure in figures])
-    others = len(figures) - 1
-    means = zip((values.sum() - values) / others, (draws.sum(axis=0) - draws) / others, strict=True)
-    n, units = sum(f.estimate.n for f in figures), sum(f.units for f in figures)
-    return [Drawn(Estimate(value=float(value), n=n), drawn, units) for value, drawn in means]
+    # x less the mean of the others is x less the mean of all, scaled up.
+    scale = len(cells) / (len(cells) - 1)
+    gaps = zip(scale * (values - values.mean()), scale * (draws - draws.mean(axis=0)), strict=True)
+    return [
+        Contrast(cell, OTHER_SLICES, {"meta_i": unbounded(value, drawn, own.estimate.n, own.units)})
+        for cell, own, (value, drawn) in zip(cells, figures, gaps, strict=True)
+    ]

@@ -62,7 +62,8 @@ def _standard_gaps(family: Sequence[Cell], metric: str) -> Floats:
     figures = [cell.figures[metric].estimate for cell in family]
     value, low, high = np.array([(f.value, f.low, f.high) for f in figures], dtype=float).T
     error = (high - low) / (2 * ndtri(1 - TAIL))
-    return np.nan_to_num((value[:, None] - value) / np.hypot(error[:, None], error).clip(min=1e-9))
+    gaps: Floats = (value[:, None] - value) / np.hypot(error[:, None], error).clip(min=1e-9)
+    return np.nan_to_num(gaps)
 
 
 def cautions(cell: Cell) -> Iterator[Finding]:

@@ -36,8 +36,18 @@ def dataset_among(columns: Iterable[str]) -> str | None:
     return _named(columns, _DATASET)
 
 
-def temperature_among(columns: Iterable[str]) -> str | None:
-    return _named(columns, _TEMPERATURE)
+def temperature_among(columns: Iterable[str], rows: Group) -> str | None:
+    """The column that is named as a temperature, if it holds numbers."""
+    column = _named(columns, _TEMPERATURE)
+    seen: dict[float, str] = {}
+    for written in rows.frame[slice_column(column)].unique().sort() if column else ():
+        number = degrees(written)
+        if math.isfinite(number) and seen.setdefault(number, written) != written:
+            raise InputError(
+                f"The column {column} writes one temperature as both {seen[number]} and {written}. "
+                "Write it one way."
+            )
+    return column if seen else None
 
 
 def reference_temperature(temperatures: Iterable[str]) -> str:
@@ -49,14 +59,11 @@ def plan_cells(
     everything: Group,
     signals: Sequence[Signal],
     slicings: Sequence[Sequence[str]],
+    temperature: str | None,
     median_split: bool,
     given_bins: Bins | None,
 ) -> Iterator[Plan]:
     """Whole models on their own bins; slices on those of their model and data set, at 1.0."""
-    columns = [name for slicing in slicings for name in slicing]
-    temperature = temperature_among(columns)
-    if temperature is not None:
-        _check_temperatures(everything, temperature)
     for model in everything.models():
         for signal in signals:
             yield _plan(model, signal, None, median_split, given_bins)
@@ -98,19 +105,6 @@ def _is_two_choice(group: Group) -> bool:
 def _reading_order(part: Group, temperature: str | None) -> tuple[list[str], float]:
     others = [value for name, value in part.slice.items() if name != temperature]
     return others, degrees(part.slice[temperature or ""])
-
-
-def _check_temperatures(everything: Group, column: str) -> None:
-    seen: dict[float, str] = {}
-    for written in everything.frame[slice_column(column)].unique().sort():
-        if (
-            math.isfinite(number := degrees(written))
-            and seen.setdefault(number, written) != written
-        ):
-            raise InputError(
-                f"The column {column} writes one temperature as both {seen[number]} and {written}. "
-                "Write it one way."
-            )
 
 
 def _named(columns: Iterable[str], names: Sequence[str]) -> str | None:

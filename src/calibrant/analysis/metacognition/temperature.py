@@ -1,11 +1,13 @@
 """Telling a shift in policy, how freely confidence is given, from a change in capacity."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
+from calibrant.analysis.contrasts import Contrast
 from calibrant.analysis.metacognition import comparisons
 from calibrant.analysis.metacognition.cells import Cell
 from calibrant.analysis.metacognition.plan import reference_temperature
-from calibrant.results.metacognition import Shift, ShiftCode
+from calibrant.results.metacognition import Shift, ShiftCode, degrees
 from calibrant.results.result import Finding, Measurement, slice_name
 from calibrant.stats.intervals import equivalence_p
 from calibrant.stats.resample import Resampler
@@ -20,40 +22,44 @@ def shifts(
     cells: Sequence[Cell], column: str | None, resampler: Resampler
 ) -> tuple[list[Measurement], list[Shift], list[Finding]]:
     """Each temperature against the reference, with the rest of its slice held."""
-    estimates: list[Measurement] = []
-    found: list[Shift] = []
-    findings: list[Finding] = []
     if column is None:
-        return estimates, found, findings
-    sliced = (cell for cell in cells if column in cell.group.slice)
-    for members in comparisons.families(sliced, lambda cell: comparisons.all_but(column, cell)):
-        sides = {cell.group.slice[column]: cell for cell in members}
-        reference = sides.pop(reference_temperature(sides))
-        fitted = reference.figures.get("meta_d")
-        capacity = "meta_d" if fitted and fitted.draws is not None else "d_a"
-        versus, metrics = slice_name(reference.group.slice), (_POLICY, capacity, "meta_i")
-        family = [
-            comparisons.contrast(cell, reference, versus, metrics, resampler)
-            for cell in sides.values()
-        ]
-        series = []
-        for each, differences in zip(family, comparisons.tested(family), strict=True):
-            estimates += differences.values()
-            draws = each.differences[capacity].draws
-            p = None if draws is None else equivalence_p(draws, MARGIN)
-            shift = Shift(
-                model=reference.profile.model,
-                signal=reference.profile.signal,
-                slice=each.left.group.slice,
-                versus=versus,
-                capacity=capacity,
-                p_equivalence=p,
-                code=_code(differences[_POLICY], differences[capacity], p),
-            )
-            series.append(shift)
-        found += series
-        findings.append(_finding(series, column))
-    return estimates, found, findings
+        return [], [], []
+    sliced = (cell for cell in cells if math.isfinite(degrees(cell.group.slice.get(column, ""))))
+    families = [
+        _against_reference(members, column, resampler)
+        for members in comparisons.families(sliced, lambda cell: comparisons.all_but(column, cell))
+    ]
+    tested = comparisons.tested_by_model(families)
+    series = [list(map(_shift, *each)) for each in zip(families, tested, strict=True)]
+    return (
+        [m for family in tested for differences in family for m in differences.values()],
+        [shift for each in series for shift in each],
+        [_finding(each, column) for each in series],
+    )
+
+
+def _against_reference(cells: Sequence[Cell], column: str, resampler: Resampler) -> list[Contrast]:
+    sides = {cell.group.slice[column]: cell for cell in cells}
+    reference = sides.pop(reference_temperature(sides))
+    fitted = reference.figures.get("meta_d")
+    capacity = "meta_d" if fitted and fitted.draws is not None else "d_a"
+    versus, metrics = slice_name(reference.group.slice), (_POLICY, capacity, "meta_i")
+    return [comparisons.contrast(c, reference, versus, metrics, resampler) for c in sides.values()]
+
+
+def _shift(contrast: Contrast, differences: Mapping[str, Measurement]) -> Shift:
+    capacity = next(name for name in _CAPACITY_NAMES if name in differences)
+    policy, draws = differences[_POLICY], contrast.differences[capacity].draws
+    p = None if draws is None else equivalence_p(draws, MARGIN)
+    return Shift(
+        model=str(policy.model),
+        signal=str(policy.signal),
+        slice=policy.slice,
+        versus=contrast.versus,
+        capacity=capacity,
+        p_equivalence=p,
+        code=_code(policy, differences[capacity], p),
+    )
 
 
 def _code(policy: Measurement, capacity: Measurement, p_equivalence: float | None) -> ShiftCode:

@@ -32,7 +32,7 @@ def series_plot(
         for mark in marks
     ]
     scale: Spec = {"zero": False, "padding": 8, "nice": False}
-    layers: list[Spec] = []
+    chance: list[Spec] = []
     if diagonal:
         values = [value for mark in marks for value in (mark.x, mark.y)]
         low, high = min(values) - 0.2, max(values) + 0.2
@@ -40,7 +40,7 @@ def series_plot(
         ends = {"x": low, "y": low, "x2": high, "y2": high}
         rule = {"type": "rule", "color": theme.MUTED, "strokeDash": [4, 3]}
         encoding = {name: {"datum": value} for name, value in ends.items()}
-        layers.append(theme.once({"mark": rule, "encoding": encoding}))
+        chance.append(theme.once({"mark": rule, "encoding": encoding}))
     colour = {
         "field": "series",
         "type": "nominal",
@@ -51,7 +51,7 @@ def series_plot(
     y = theme.number("y", scale=scale, axis={"tickCount": 5} | y_axis)
     x = theme.number("x", scale=scale, axis={"tickCount": 6} | x_axis)
     place = {"x": x, "y": y, "color": colour}
-    layers += [
+    layers: list[Spec] = [
         {
             "transform": [{"filter": "isValid(datum.low)"}],
             "mark": {"type": "rule", "strokeWidth": 2, "opacity": 0.45},
@@ -62,6 +62,7 @@ def series_plot(
             "mark": {"type": "circle", "size": 36, "opacity": 1},
             "encoding": place | {"tooltip": theme.TOOLTIP},
         },
+        *chance,
     ]
     if len({mark.panel for mark in marks}) == 1:
         return theme.single(rows, layers, height=320) | {"width": 560}

@@ -67,6 +67,8 @@ def _slices(
         metrics = ["accuracy", "meta_i", "auroc", "m_ratio" if shared.fitted(profiles) else "d_a"]
         if view.result.temperature in profiles[0].slice:
             metrics.append("confidence_criterion")
+        if not wide:
+            metrics = [metric for metric in metrics if metric not in ("accuracy", "auroc")]
         yield _figures(view, f"By {split}", profiles, metrics, wide)
         return
     ranges: dict[str, list[tuple[float, str]]] = {}

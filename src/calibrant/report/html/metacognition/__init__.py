@@ -36,7 +36,7 @@ def metacognition_page(result: MetacognitionResult) -> Page:
         sections=[
             Section("Findings", common.findings("Findings", result.findings, name_models=several)),
             Section("Accuracy by confidence", figures.accuracy_by_bin(view)),
-            Section("z-ROC", figures.z_roc(view)),
+            Section("Telling right from wrong", figures.z_roc(view)),
             Section(shared.fit_title(view.whole), tables.fits(view)),
             *(
                 Section(

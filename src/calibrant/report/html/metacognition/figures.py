@@ -60,8 +60,8 @@ def z_roc(view: View) -> list[Block]:
         diagonal=True,
     )
     caption = (
-        "One point for each bin edge. The dashed line is chance, and d_a is the distance above it. "
-        "A slope under 1 means that the signal varies more on right answers than on wrong ones."
+        "One point for each bin edge. The dashed line is chance, and d_a grows with the distance "
+        "above it. A slope under 1 means that the signal varies more when the answer is right."
     )
     note = cells.shown_of(_MAX_PANELS, len(view.whole), "models")
     return [Figure(name="z-roc", title="z-ROC", spec=spec, caption=caption, note=note)]

@@ -10,6 +10,7 @@ from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
 from calibrant.report.metacognition import STYLES, View, p_text
 from calibrant.results.metacognition import Profile, Shift
 from calibrant.results.result import Measurement, slice_name
+from calibrant.results.wording import counted
 
 _ABOUT_FITS = {
     "two_choice": "d′ is how well the model tells the two choices apart. meta-d′ is the d′ that an "
@@ -89,7 +90,7 @@ def _shift_row(view: View, shift: Shift) -> list[Cell]:
 
 
 def _subject(view: View, profile: Profile) -> Cell:
-    size = f"n = {sum(each.n for each in profile.bins):,} in {len(profile.bins)} bins"
+    size = f"n = {sum(each.n for each in profile.bins):,} in {counted(len(profile.bins), 'bin')}"
     return Cell(view.name(profile), f"{slice_name(profile.slice)}; {size}".removeprefix("; "))
 
 
