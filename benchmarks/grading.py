@@ -27,7 +27,16 @@ HOSTILE = [
     *" \n*1a.{[(<\"'\\-=²é東",
     *("1,", "1 ", "a ", "A) ", "a.", "a1", "one ", "million ", "may 1 ", "1/", "or ", "Ab ", "so "),
     *('{"a":', '{"answer":[', "{'", "<think>", "</think>", "<answer>", "\\boxed{", "Answer: "),
-    *("Confidence: ", "Confidence: 9 ", "9% sure ", "I cannot ", "correct: ", "Paris. ", "xY"),
+    *(
+        "Confidence: ",
+        "Confidence: 9 ",
+        "9% sure ",
+        "I cannot ",
+        "correct: ",
+        "Paris. ",
+        "xY",
+        "\u0301\u0316",
+    ),
 ]
 
 

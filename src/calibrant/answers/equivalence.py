@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from calibrant.answers.phrase import Phrase, phrase
+from calibrant.answers.phrase import Phrase, phrase, read_question
 from calibrant.answers.rules import compare
 
 _STRICT_ENOUGH = frozenset(("spelling", "initials", "in the question", "rounded"))
@@ -29,7 +29,7 @@ def equivalent(a: str, b: str, *, question: str | None = None) -> bool:
         return first.letter == second.letter
     if a == b and first.words:
         return True
-    asked = phrase(question or "")
+    asked = read_question(question or "")
     first, second = _gist(first, asked), _gist(second, asked)
     return _says(first, second, asked) or _says(second, first, asked)
 

@@ -1,12 +1,11 @@
 """Grading an answer against its gold answers, by rule."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from calibrant.answers.match import Match
-from calibrant.answers.phrase import Phrase, phrase
+from calibrant.answers.phrase import phrase, read_question
 from calibrant.answers.rules import compare
 
 _ASIDE = re.compile(r" \([^()]*+\)$")
@@ -32,12 +31,12 @@ def grade_answer(answer: str | None, golds: Sequence[str], *, question: str | No
     if not answer or answer.isspace():
         return Grade(None, "no answer")
     golds = [golds] if isinstance(golds, str) else golds
-    if answer in golds:
+    if answer.strip().lower() in map(str.lower, golds):
         return _EXACT
-    given, asked = phrase(answer), phrase(question or "")
+    given, asked = phrase(answer), read_question(question or "")
     best: Match | None = None
-    for reference in _references(tuple(golds)):
-        match = compare(given, reference, asked)
+    for reference in _references(golds):
+        match = compare(given, phrase(reference), asked)
         if best is None or _strength(match) > _strength(best):
             best = match
             if match.same and not match.doubtful:
@@ -56,12 +55,10 @@ def _strength(match: Match) -> int:
     return 3 - match.doubtful if match.same else match.doubtful
 
 
-@lru_cache(maxsize=4096)
-def _references(golds: tuple[str, ...]) -> list[Phrase]:
-    texts = []
+def _references(golds: Sequence[str]) -> Iterator[str]:
     for gold in golds:
-        gold = gold.rpartition("\n#### ")[2].strip()  # a worked solution ends in its answer
-        texts.append(gold)
-        if gold.endswith(")"):
-            texts.append(_ASIDE.sub("", gold))
-    return [phrase(text) for text in dict.fromkeys(texts) if text]
+        # A worked solution ends in its answer.
+        if gold := gold.rpartition("\n#### ")[2].strip():
+            yield gold
+            if gold[-1] == ")":
+                yield _ASIDE.sub("", gold)

@@ -58,9 +58,8 @@ def _scan(text: str, start: int, roles: Mapping[str, str]) -> JsonObject:
         if token["cut"]:
             break
         if written is None and token[0] in "{[":
-            in_list = bool(opened) and text[opened[-1][1]] == "["
-            outermost = token[0] == "[" and len(opened) == 1 and not in_list
-            opened.append((role if outermost else None, token.start()))
+            is_listed_value = token[0] == "[" and len(opened) == 1
+            opened.append((role if is_listed_value else None, token.start()))
         elif written is None:
             owner, at = opened.pop()
             if not opened:

@@ -23,7 +23,7 @@ _SMALL_TALK = FUNCTION_WORDS | word_set(
     "i am us good great interesting tricky fun classic question one sure okay ok well hmm ah oh "
     "certainly course let think see step here break down solve"
 )
-_DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r" ([-\d]\S*+)")
 _SYMBOL = re.compile(r"[\d\\^√π=<>≤≥+]")
 _SENTENCE_END = re.compile(r"(?<=[^\sA-Z.]{3}|[\d)\"”*]{2}.(?<![A-Z]))[.!?][\"”*]{0,3}\s|\n\s*\n")
 _CAPITALISED = re.compile(r"(?<![\w'’])[^\W_a-z][\w'’.,]*+")
@@ -46,13 +46,12 @@ class Phrase:
         self.has_symbols = _SYMBOL.search(text) is not None
         self.spaced = normalise(quantities.spell_dates(text) if self.has_symbols else text)
         self.words = self.spaced.split()
-        self.content = frozenset(self.words) - FUNCTION_WORDS or frozenset(self.words)
-
-    @_lazy
-    def numbers(self) -> frozenset[str]:
-        if not _DIGIT.search(self.spaced):
-            return frozenset()
-        return frozenset(word for word in self.content if word[0].isdigit() or word[0] == "-")
+        every = frozenset(self.words)
+        self.content = (
+            every if every.isdisjoint(FUNCTION_WORDS) else every - FUNCTION_WORDS or every
+        )
+        self.numbers = frozenset(_NUMBER.findall(self.spaced))
+        self.letter = options.lone_letter(text) if len(self.spaced) < 11 else None
 
     @_lazy
     def names(self) -> frozenset[str]:
@@ -72,10 +71,6 @@ class Phrase:
     @_lazy
     def formula(self) -> str | None:
         return formulas.formula(self.text) if self.has_symbols and not self.date else None
-
-    @_lazy
-    def letter(self) -> str | None:
-        return options.lone_letter(self.text) if len(self.words) < 3 else None
 
     @_lazy
     def is_refusal(self) -> bool:
@@ -99,6 +94,18 @@ class Phrase:
         return Phrase(self.text[start:]) if start else self
 
 
+class Question(Phrase):
+    """Most grades never look at the question, so it is read only when one does."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __getattr__(self, name: str) -> Any:
+        super().__init__(self.text)
+        return self.__getattribute__(name)
+
+
+read_question = lru_cache(maxsize=4096)(Question)
 _remembered = lru_cache(maxsize=1 << 15)(Phrase)
 
 

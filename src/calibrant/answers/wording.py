@@ -22,8 +22,8 @@ _WEAK = _GENERIC | _CONTRASTS | _TITLES
 _SUFFIXES = frozenset(
     ("", "e", "d", "ed", "er", "ing", "ion", "ation", "n", "an", "ian", "al", "ic", "y", "ly")
 ) | {"ern", "ism", "ist", "s"}
-_MAX_LOOSE_WORDS = 400
-"""Misspellings are looked for only this far into an answer."""
+_MAX_LOOSE_WORDS, _MAX_LOOSE_GOLD = 400, 30
+"""Misspellings are looked for only this far into an answer, and for a gold answer this short."""
 
 _EXACT, _CONTAINS = Match("exact", True), Match("contains", True)
 _DIFFERENT = Match("different", False)
@@ -38,25 +38,32 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
         return _containment(answer, reference, question)
     if len(reference.numbers) < 2 and _runs_together(answer, reference):
         return Match("spacing", True)
-    wanted = reference.content - question.content or reference.content
-    missing = wanted - answer.content
+    missing = reference.content - answer.content
     misspelt = _misspelt(missing, answer)
-    missing -= misspelt
+    if len(missing) == len(reference.content) and not misspelt:
+        return _nothing_shared(answer, reference, question)
+    wanted = reference.content - question.content or reference.content
+    missing = (missing - misspelt) & wanted
     if len(missing) == len(wanted):
-        if _abbreviates(answer, reference, question) or _abbreviates(reference, answer, question):
-            return Match("initials", True, doubtful=True)
-        # A description can be put in other words; a name seldom can.
-        described = len(answer.words) + len(reference.words) > 5 and reference.text[1:].islower()
-        return Match("different", False, True) if described and not reference.names else _DIFFERENT
+        return _nothing_shared(answer, reference, question)
     if not missing:
-        if is_denied(answer, f" {min(wanted, key=reference.words.index)} "):
+        if is_denied(answer, f" {next(word for word in reference.words if word in wanted)} "):
             return Match("denied", False, doubtful=True)
         if reference.numbers == reference.content and len(wanted) > 1:
             return Match("all words", _in_order(answer, reference), doubtful=True)
-        if misspelt:
+        if misspelt & wanted:
             return Match("spelling", True, doubtful=len(wanted) == 1)
         return Match("all words", True)
     return _overlap(answer, reference, question, wanted, missing)
+
+
+def _nothing_shared(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
+    for short, long in ((answer, reference), (reference, answer)):
+        if short.text.isupper() and _abbreviates(short, long, question):
+            return Match("initials", True, doubtful=True)
+    # A description can be put in other words; a name seldom can.
+    described = len(answer.words) + len(reference.words) > 5 and reference.text[1:].islower()
+    return Match("different", False, True) if described and not reference.names else _DIFFERENT
 
 
 def _in_order(answer: Phrase, reference: Phrase) -> bool:
@@ -109,7 +116,7 @@ def _comes_first(answer: Phrase, reference: Phrase, question: Phrase) -> bool:
 def _runs_together(answer: Phrase, reference: Phrase) -> bool:
     """As "Spider-Man" and "Spiderman" do."""
     joined = reference.spaced.replace(" ", "")
-    if joined not in answer.spaced.replace(" ", ""):
+    if len(reference.words) > _MAX_LOOSE_GOLD or joined not in answer.spaced.replace(" ", ""):
         return False
     if len(reference.words) > 1 and len(joined) > 9 and len(answer.words) > 12:
         return True
@@ -125,6 +132,8 @@ def _starts(answer: Phrase, joined: str) -> list[int]:
 
 def _misspelt(missing: frozenset[str], answer: Phrase) -> set[str]:
     """The missing words that the answer has in another spelling or form."""
+    if len(missing) > _MAX_LOOSE_GOLD:
+        return set()
     return {
         word
         for word in missing
@@ -157,7 +166,7 @@ def _common_start(a: str, b: str) -> int:
 
 
 def _abbreviates(short: Phrase, long: Phrase, question: Phrase) -> bool:
-    if len(short.words) != 1 or len(long.words) < 2 or not short.text.isupper():
+    if len(short.words) != 1 or len(long.words) < 2:
         return False
     initials = "".join([word[0] for word in long.words if word not in FUNCTION_WORDS])
     letters = short.words[0]
@@ -228,7 +237,7 @@ def _has_rival(
     rivals = extra - _TITLES - _GENERIC
     if len(answer.words) > len(reference.words) + 1:
         rivals, missing = rivals & answer.names, missing & reference.names
-    for first, second in zip(reference.words[:30], reference.words[1:], strict=False):
+    for first, second in zip(reference.words[:_MAX_LOOSE_GOLD], reference.words[1:], strict=False):
         for kept, lost, side in ((first, second, 1), (second, first, 0)):
             if kept in shared and lost in missing:
                 other = _neighbours(answer, f" {kept} ")[side]

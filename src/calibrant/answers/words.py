@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 _TOKEN = re.compile(
-    r"(?!ww)(?:[a-z]{1,3}+\d++(?![.,]\d))++[a-z]{0,2}+\b"  # h2o, b12
+    r"(?!ww)(?:[a-z]{1,3}+\d++(?![.,]\d)){1,8}+[a-z]{0,2}+\b"  # h2o, b12
     r"|[^\W\d_](?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e](?<!\d))*+"
     r"(?:\+\+|(?<=\b[a-g])#|(?<=\b[abo])[+-](?!\w))?"
     r"|(?:(?<![\w)%.-])-)?(?:\d{1,3}+(?:,\d{3}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:\.\d++)?+"
@@ -87,7 +87,9 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     text = _FRACTION.sub(r" \g<0>", _RAISED.sub(r"^\g<0>", text))
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_FOLDED)
+    # In pieces, because normalising a long run of combining marks takes quadratic time.
+    pieces = (unicodedata.normalize("NFKD", text[at : at + 64]) for at in range(0, len(text), 64))
+    plain = _ACCENT.sub("", "".join(pieces)).casefold().translate(_FOLDED)
     return _UNSPACED.sub(r" \g<0> ", plain)
 
 
@@ -99,20 +101,20 @@ def normalise(text: str) -> str:
     """
     if " A" in text or text.endswith(" a"):
         text = _LETTER_A.sub(r"\1 lettera", text)
-    spaced = " " + "".join(map(chunk_words, text.split()))
+    spaced = " " + "".join(map(_chunk_words, text.split()))
     if _SPELLED in spaced:
         spaced = _SPELLED_RUN.sub(_join_number_words, spaced)
     return _REGNAL_ONE.sub(r" \1 1 ", spaced) if " i " in spaced else spaced
 
 
 @lru_cache(maxsize=1 << 17)
-def chunk_words(chunk: str) -> str:
+def _chunk_words(chunk: str) -> str:
     """The words in a stretch with no space in it, each with a space after it."""
     if chunk[0].islower() and not chunk.islower():
         chunk = _LOST_SPACE.sub(" ", chunk, 1)
     text = fold(chunk)
-    if text.isalpha():
-        word = _word(text)
+    if (bare := text.strip('.,"()*!?:')).isalpha() or (bare.isdecimal() and text[0].isdecimal()):
+        word = _word(bare)
         return word and word + " "
     if "'" in text:
         text = _APOSTROPHE.sub("", text)
@@ -122,7 +124,6 @@ def chunk_words(chunk: str) -> str:
     return "".join([word + " " for word in found if word])
 
 
-@lru_cache(maxsize=1 << 16)
 def _word(token: str) -> str:
     if token in _REWRITTEN:
         return _REWRITTEN[token]
@@ -130,13 +131,17 @@ def _word(token: str) -> str:
         return _numeral(token)
     if not token.isalpha():
         return token
-    if token[-1] in "se":
-        token = _ENDINGS.sub(lambda found: "y" if found["y"] else "", token)
-    return _BRITISH.sub(lambda found: _AMERICAN[found[0]], token)
+    if token[-1] in "se" and (ending := _ENDINGS.search(token, max(len(token) - 3, 0))):
+        token = token[: ending.start()] + ("y" if ending["y"] else "")
+    if "ph" in token or token.endswith(("our", "re", "s", "sation", "sed", "sing")):
+        return _BRITISH.sub(lambda found: _AMERICAN[found[0]], token)
+    return token
 
 
 def _numeral(token: str) -> str:
     """One spelling for each value: 1,000.0 and 1e3 are 1000. "1960s" keeps its "s"."""
+    if token.isascii() and token.isdecimal():
+        return token.lstrip("0") or "0"
     digits = token.rstrip("stndrh").replace(",", "")
     plain = format(Decimal(digits), "f")
     if "." in plain:

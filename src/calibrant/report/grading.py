@@ -97,7 +97,7 @@ class GradingView:
         return Grid(["Rule", "Right", "Wrong", "Of these, doubtful", *agreement], rows)
 
     def noise(self) -> Grid:
-        figures = [("Accuracy", "accuracy", None)]
+        figures: list[tuple[str, str, str | None]] = [("Accuracy", "accuracy", None)]
         figures += [(f"AUROC of {signal}", "auroc", signal) for signal in self.result.signals]
         rows = [
             [

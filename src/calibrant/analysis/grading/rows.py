@@ -15,7 +15,8 @@ from calibrant.stats.resample import Resampler, Sample
 
 def named(estimate: Estimate, metric: str, **subject: Any) -> Measurement:
     figures = {name: getattr(estimate, name) for name in ("value", "low", "high", "n", "reason")}
-    return Measurement(metric=metric, **figures, **{"model": None, "signal": None} | subject)
+    whole: dict[str, Any] = {"model": None, "signal": None}
+    return Measurement(metric=metric, **figures, **whole | subject)
 
 
 @dataclass(frozen=True)
