@@ -190,7 +190,7 @@ def _equivalent_claims(claims: Integers, texts: pl.Series, answers: Answers) -> 
     left, right = (texts.gather(text[side[examples]]) for side in (first, second))
     asked = np.where(keys < 0, item[first[examples]], -1).tolist()
     verdicts = (
-        bool(a and b) and equivalent(a, b, question=questions.get(at))
+        equivalent(a, b, question=questions.get(at))
         for a, b, at in zip(left, right, asked, strict=True)
     )
     same: Booleans = np.fromiter(verdicts, bool, len(keys))[pair]

@@ -45,7 +45,7 @@ LIFT = Metric(
     "lift",
     lift,
     limits=(0, math.inf),
-    undefined="needs answers that a mate agrees with, and a right answer that none does",
+    undefined="needs an answer that a mate agrees with, and a right one that none does",
 )
 PHI = Metric("phi", phi, limits=(-1, 1), undefined=_ALIKE)
 PHI_OVER_MAX = Metric("phi_over_max", phi_over_max, limits=(-math.inf, 1), undefined=_ALIKE)

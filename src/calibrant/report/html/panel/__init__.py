@@ -31,7 +31,7 @@ def panel_page(result: PanelResult) -> Page:
         tone=tone,
         headline=[
             *ranking.key_figures(view),
-            *common.findings("Cautions", first, name_models=False),
+            *(Prose(finding.text) for finding in first),
             *ranking.member_table(view),
         ],
         sections=[

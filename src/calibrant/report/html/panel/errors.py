@@ -10,7 +10,6 @@ from calibrant.report.html.common import fold_if_long
 from calibrant.report.panel import PanelView
 from calibrant.results.result import Measurement
 
-_MAX_DRAWN = 16
 _MAX_PAIRS = 100
 _MAX_LETTERS = 300
 _PAIR_METRICS = {
@@ -53,8 +52,7 @@ def error_blocks(view: PanelView) -> list[Block]:
 def _matrix(view: PanelView, metric: str) -> Figure:
     between = {(m.model or "", m.slice["mate"]): m for m in view.all_of(metric, "mate")}
     between |= {(second, first): m for (first, second), m in between.items()}
-    paired = sorted({first for first, _ in between})
-    drawn, style = paired[:_MAX_DRAWN], _PAIR_METRICS[metric]
+    drawn, style = sorted({first for first, _ in between}), _PAIR_METRICS[metric]
     numbers = [str(number) for number in range(1, len(drawn) + 1)]
     tiles = [
         _tile(f"{first} ({down})", across, between.get((first, second)), style)

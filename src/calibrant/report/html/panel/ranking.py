@@ -4,7 +4,7 @@ from calibrant.report import cells
 from calibrant.report.cells import Cell
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html.blocks import Block, Figure, KeyFigures, Prose, Table
-from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
+from calibrant.report.html.common import MAX_TABLE_ROWS
 from calibrant.report.panel import LIFT, SHARE, PanelView, capital, words
 
 _MAX_DRAWN = 40
@@ -48,8 +48,7 @@ def member_table(view: PanelView) -> list[Block]:
             [Cell(member), *map(cells.cell, figures), Cell(said, tone=tone)][: len(columns)]
         )
     note = cells.shown_of(MAX_TABLE_ROWS, len(members), "members")
-    table = Table(columns, rows, numeric=range(1, 5), note=note)
-    return fold_if_long(f"Each member ({len(members):,})", len(members), [table])
+    return [Table(columns, rows, numeric=range(1, 5), note=note)]
 
 
 def auroc_blocks(view: PanelView) -> list[Block]:
