@@ -1,4 +1,4 @@
-"""Reading an Inspect log, against Inspect's own reader: `python benchmarks/log_speed.py [SAMPLES]`."""
+"""An Inspect log, against Inspect's own reader: `python benchmarks/log_speed.py [SAMPLES]`."""
 
 import sys
 import tempfile
@@ -52,8 +52,8 @@ def main(samples: int = 10_000) -> None:
         ours = seconds(lambda: read_answers(path), repeats=3)
         theirs = in_own_process(inspect_seconds, path)
     print(
-        f"{samples:,} samples: Calibrant {ours:.2f} s, replies parsed; read_eval_log {theirs:.2f} s; "
-        f"{theirs / ours:.1f}× faster (target {TARGET}×)"
+        f"{samples:,} samples: Calibrant {ours:.2f} s, replies parsed; "
+        f"read_eval_log {theirs:.2f} s; {theirs / ours:.1f}× faster (target {TARGET}×)"
     )
 
 

@@ -107,7 +107,13 @@ def test_ids_that_restart_are_told_apart_by_their_questions():
     assert read_answers(frame).frame["item_code"].to_list() == [0, 1, 0]
     named = read_answers(frame.rename({"id": "item"}))
     assert named.frame["item_code"].to_list() == [0, 0, 0]
-    assert codes(named) == {"one_id_many_questions"}
+    assert codes(named) == {"inconsistent_items"}
+
+
+def test_ids_that_restart_with_no_question_are_not_taken_for_samples():
+    answers = read_answers(table(id=[1, 1], answer="A", gold=["A", "B"], conf=0.5, correct=True))
+    assert codes(answers) == {"inconsistent_items"}
+    assert [signal.name for signal in answers.signals] == ["confidence"]
 
 
 def test_a_template_is_not_quietly_an_item():

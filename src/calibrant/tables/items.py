@@ -25,26 +25,33 @@ def read_ids(column: Column) -> pl.Series:
     return ids
 
 
-def told_apart(
-    ids: pl.Series, questions: pl.Series, named: str | None
-) -> tuple[pl.Series, list[Finding]]:
-    """Split each id that stands for several questions, unless its column is `named` as the item."""
-    rows = pl.DataFrame({"id": ids, "question": questions.cast(pl.String)})
-    pairs = rows.select("id", pl.col("question").hash()).filter(rows["question"].is_not_null())
-    pairs = pairs.drop_nulls().unique()
-    shared = pairs.filter(pairs["id"].is_duplicated())["id"].unique().sort()
+def told_apart(ids: pl.Series, questions: pl.Series) -> pl.Series:
+    """The ids, with its question added to each one that stands for several."""
+    shared = _with_several(ids, questions)
     if shared.is_empty():
-        return ids, []
-    if named:
-        text = (
-            f"Rows with the same {quote(named)} count as one item, though the question differs "
-            f"for {counted(len(shared), 'id')}, such as {quote(shared[0])}. If they are different "
-            "items, name a column that tells them apart with --map item=COLUMN."
-        )
-        return ids, [Finding(model=None, code="one_id_many_questions", text=text)]
-    both = pl.concat_str("id", "question", separator=": ", ignore_nulls=True)
-    item = pl.when(pl.col("id").is_in(shared.implode())).then(both)
-    return rows.select(item.otherwise(pl.col("id").cast(pl.String))).to_series(), []
+        return ids
+    both = pl.concat_str(ids, questions, separator=": ", ignore_nulls=True)
+    item = pl.when(ids.is_in(shared.implode())).then(both).otherwise(ids.cast(pl.String))
+    return pl.select(item).to_series()
+
+
+def inconsistent(ids: pl.Series, words: pl.Series, column: str, what: str) -> list[Finding]:
+    """Point out ids that are kept as items, though their rows differ in question or gold answer."""
+    shared = _with_several(ids, words)
+    if shared.is_empty():
+        return []
+    text = (
+        f"Rows with the same {quote(column)} count as one item, though the {what} differs for "
+        f"{counted(len(shared), 'id')}, such as {quote(shared[0])}. If they are different items, "
+        "name a column that tells them apart with --map item=COLUMN."
+    )
+    return [Finding(model=None, code="inconsistent_items", text=text)]
+
+
+def _with_several(ids: pl.Series, words: pl.Series) -> pl.Series:
+    rows = pl.DataFrame({"id": ids, "words": words}).drop_nulls()
+    distinct = rows.select("id", pl.col("words").hash()).unique()["id"]
+    return distinct.filter(distinct.is_duplicated()).unique().sort()
 
 
 def few_questions(frame: pl.DataFrame, column: str) -> list[Finding]:

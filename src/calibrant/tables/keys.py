@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -16,9 +17,15 @@ from calibrant.tables.roles import DEFAULT_SIGNALS, SPELLINGS, Roles
 _LABELS = ("correct", "gold")
 
 
+class Key(NamedTuple):
+    loaded: Loaded
+    columns: Mapping[str, str]
+    """The column that fills each role."""
+
+
 def join_keys(
     loaded: Sequence[Loaded], mapping: Mapping[str, str], signals: Sequence[str] = ()
-) -> tuple[list[Loaded], list[Loaded]]:
+) -> tuple[list[Loaded], list[Key]]:
     """The inputs that hold answers, each with what the keys say of its rows; and the keys."""
     inputs = [Roles(each.table, mapping) for each in loaded]
     keys = {at: key for at, roles in enumerate(inputs) if (key := _as_key(roles, inputs, signals))}
@@ -33,7 +40,12 @@ def join_keys(
         replace(loaded[at], table=_joined(roles, list(keys.values()))) if keys else loaded[at]
         for at, roles in others.items()
     ]
-    return joined, [loaded[at] for at in keys]
+    return joined, [Key(loaded[at], _used(roles)) for at, roles in keys.items()]
+
+
+def _used(key: Roles) -> dict[str, str]:
+    found = {role: key.candidates(role) for role in ("item", "model", "question", *_LABELS)}
+    return {role: key.table.header[at[0]].strip() for role, at in found.items() if at}
 
 
 def _is_run(roles: Roles) -> bool:

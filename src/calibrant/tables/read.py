@@ -11,7 +11,7 @@ from calibrant.results.result import Finding, Source
 from calibrant.tables import advice, items, samples
 from calibrant.tables.answers import Answers, Signal, slice_column
 from calibrant.tables.formats.values import as_text, stack
-from calibrant.tables.keys import join_keys
+from calibrant.tables.keys import Key, join_keys
 from calibrant.tables.load import Data, Loaded, default_models, load
 from calibrant.tables.part import Part
 from calibrant.tables.raw import name_key
@@ -100,14 +100,24 @@ def _identities(parts: Sequence[Part]) -> tuple[pl.DataFrame, list[Finding]]:
         return frame, []
     if not any(part.roles.candidates("item") for part in parts):
         return frame, items.few_questions(frame, parts[0].columns.get("item", "question"))
-    if not any(len(part.roles.candidates("question")) == 1 for part in parts):
-        return frame, []
-    questions = [
-        p.texts.question if len(p.roles.candidates("question")) == 1 else None for p in parts
-    ]
     named = next((part.columns["item"] for part in parts if part.has_named_items), None)
-    ids, findings = items.told_apart(frame["item"], _stacked(questions, parts), named)
-    return frame.with_columns(item=ids), findings
+    if any(part.roles.has("question") for part in parts):
+        questions = _words(parts, "question")
+        if named:
+            return frame, items.inconsistent(frame["item"], questions, named, "question")
+        return frame.with_columns(item=items.told_apart(frame["item"], questions)), []
+    if any(part.roles.has("gold") for part in parts):
+        column = named or next(part.columns["item"] for part in parts if "item" in part.columns)
+        return frame, items.inconsistent(
+            frame["item"], _words(parts, "gold"), column, "gold answer"
+        )
+    return frame, []
+
+
+def _words(parts: Sequence[Part], role: str) -> pl.Series:
+    """Null where an input has none, or has two columns that could be."""
+    found = [p.texts.text(role) if len(p.roles.candidates(role)) == 1 else None for p in parts]
+    return _stacked(found, parts).cast(pl.String)
 
 
 def _requests(
@@ -144,7 +154,9 @@ def _with_self_consistency(
     ]
     if all(each is None for each in answers):
         return frame
-    shares = samples.among_rows(frame, _stacked(answers, parts).cast(pl.String))
+    shares = samples.among_rows(
+        frame, _stacked(answers, parts).cast(pl.String), _words(parts, "question")
+    )
     if not asked:
         shares = shares.set(~samples.sampled_by_design(frame), None)
     return frame.with_columns(pl.col(Signal(SELF_CONSISTENCY, False).column).fill_null(shares))
@@ -186,12 +198,16 @@ def _source(loaded: Loaded, part: Part) -> Source:
     )
 
 
-def _key_source(key: Loaded) -> Source:
-    table = key.table
-    cells = {str(at): table.fetch(at) for at in range(len(table.header))}
-    sha256 = key.sha256 or _checksum(pl.DataFrame(cells))
+def _key_source(key: Key) -> Source:
+    loaded, table = key.loaded, key.loaded.table
+    cells = (table.fetch(at).alias(str(at)) for at in range(len(table.header)))
     return Source(
-        name=key.name, path=key.path, sha256=sha256, rows=table.height, columns={}, scales={}
+        name=loaded.name,
+        path=loaded.path,
+        sha256=loaded.sha256 or _checksum(pl.DataFrame(list(cells))),
+        rows=table.height,
+        columns=key.columns,
+        scales={},
     )
 
 

@@ -26,18 +26,18 @@ _PLURALS = {name_key(name) for role in ("reply", "answer") for name in LAST_RESO
 _TOO_MANY = "Give --signal another signal, or --map item= the column that tells items apart."
 
 
-def among_rows(frame: pl.DataFrame, answers: pl.Series) -> pl.Series:
+def among_rows(frame: pl.DataFrame, answers: pl.Series, questions: pl.Series) -> pl.Series:
     """For each row, the share of the other rows of its model and item that give its answer."""
     groups = (
-        frame.select("model", "item", "status", answer=answers)
+        frame.select("model", "item", "status", answer=answers, question=questions)
         .with_row_index()
         .filter(pl.col("item").is_not_null(), pl.col("status") != Status.PROVIDER_ERROR.value)
         .group_by("model", "item")
-        .agg("index", "answer")
+        .agg("index", "answer", pl.col("question").min())
         .filter(pl.col("index").list.len() > 1)
     )
     rows = [row for group in groups["index"].to_list() for row in group]
-    shares = [share for group in groups["answer"].to_list() for share in _shares(group)]
+    shares = [share for group in groups["answer", "question"].rows() for share in _shares(*group)]
     missing = pl.repeat(None, frame.height, dtype=pl.Float64, eager=True)
     return missing.scatter(rows, pl.Series(shares, dtype=pl.Float64)) if rows else missing
 
@@ -76,10 +76,10 @@ def spread(roles: Roles) -> RawTable:
     return table.take(rows).with_columns(columns)
 
 
-def _shares(answers: Sequence[str | None]) -> list[float | None]:
+def _shares(answers: Sequence[str | None], question: str | None = None) -> list[float | None]:
     distinct = len(set(answers))
     limits.check_limit("One item", distinct, limits.MAX_SAMPLES, "different answers", _TOO_MANY)
-    return self_consistency(answers)
+    return self_consistency(answers, question=question)
 
 
 def _listed(roles: Roles) -> dict[int, Lists]:

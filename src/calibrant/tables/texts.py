@@ -51,11 +51,11 @@ class Texts:
 
     @cached_property
     def question(self) -> pl.Series | None:
-        return self._text("question")
+        return self.text("question")
 
     @cached_property
     def answer(self) -> pl.Series | None:
-        given = self._text("answer")
+        given = self.text("answer")
         if not self._roles.candidates("reply"):
             return given
         if given is None:
@@ -118,11 +118,12 @@ class Texts:
             reply = parse_reply(text)
             return reply.answer, reply.confidence, reply.truncated, reply.bare_confidence
 
-        replies = self._text("reply")
+        replies = self.text("reply")
         assert replies is not None
         return _map(replies, parse, _REPLY)
 
-    def _text(self, role: str) -> pl.Series | None:
+    def text(self, role: str) -> pl.Series | None:
+        """A role's own column, as it is written."""
         position = self._roles.find(role)
         return None if position is None else Column(self._roles.table, position).text()
 

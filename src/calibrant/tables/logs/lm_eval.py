@@ -1,5 +1,6 @@
 """lm-evaluation-harness: `samples_<task>_<time>.jsonl`, beside `results_<time>.json`."""
 
+import json
 import math
 import re
 from collections import defaultdict
@@ -180,6 +181,7 @@ def _other_filters(filters: dict[str, Rows], chosen: str, metric: str, name: str
 def _row(line: Row, metric: str | None, delimiter: str) -> Row:
     doc, target, extracted = line.get("doc"), line.get("target"), line["filtered_resps"]
     question = next((text for key in _QUESTIONS if isinstance(text := dig(doc, key), str)), None)
+    question = question or (json.dumps(doc, ensure_ascii=False) if doc else None)
     row = {"id": line["doc_id"], "question": question, "gold": target}
     replies = dig(line, "resps", 0)
     if isinstance(dig(replies, 0), str):
