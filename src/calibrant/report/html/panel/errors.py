@@ -64,7 +64,8 @@ def _matrix(view: PanelView, metric: str) -> Figure:
         name="error-correlation" if of_errors else "agreement-rate",
         title="Correlation of errors, φ" if of_errors else "How often two members agree",
         spec=heatmap(tiles, columns=numbers, orange=1, white=0.0 if of_errors else 0.5, blue=-0.5),
-        caption="The more orange a pair, the less one member adds to the other.",
+        caption="The more orange a pair, the less one member adds to the other. "
+        f"The {len(drawn)} columns are the same members, by number.",
         note=cells.shown_of(len(drawn), len(view.result.members), "members"),
     )
 
