@@ -50,7 +50,7 @@ def check_answers(policy: Policy, answers: Answers, *, seed: int) -> CheckResult
         estimates=check.estimates,
         findings=[*_same_data(policy, answers), *check.findings, *noticed],
         sources=answers.sources,
-        seed=seed,
+        seed=int(seed),
         resamples=0,
         max_error=policy.guarantee.max_error,
         checks=checks,
@@ -147,7 +147,7 @@ class _Check:
             holding = "violated"
             text = f"{seen}: more over {limit} than chance explains. Stop, and certify again."
         elif at_most <= FAILURE_CHANCE:
-            holding, text = "holding", f"{seen}, which shows anew that the error is within {limit}."
+            holding, text = "holding", f"{seen}, which shows that the error is within {limit}."
         else:
             holding = "unclear"
             text = f"{seen}: too few to show whether the error is within {limit} or over it."

@@ -38,14 +38,17 @@ def check_page(result: CheckResult) -> Page:
         numeric=range(1, 5),
         note=cells.shown_of(common.MAX_TABLE_ROWS, len(result.checks), "models"),
     )
-    findings = common.findings("Findings", result.findings, name_models=len(result.checks) > 1)
+    old = [Prose(finding.text) for finding in result.findings if finding.code == "same_data"]
+    others = (finding for finding in result.findings if finding.code != "same_data")
+    findings = common.findings("Findings", others, name_models=len(result.checks) > 1)
+    names = ", ".join(s.path.name if s.path else s.name for s in result.sources[:3])
     return Page(
-        subject=f"Calibrant check of a policy on {', '.join(s.name for s in result.sources[:3])}",
+        subject=f"Calibrant check of a policy on {names}",
         title=title,
         lead=f"The policy promises that at most {exact_percent(result.max_error)} of accepted "
         f"answers are wrong. {shift if moved else 'No shift is seen in its scores.'}",
         tone="warn" if moved and worst != "violated" else HOLDING[worst][1],
-        headline=[table, Prose("Small figures are 95% intervals.", quiet=True)],
+        headline=[*old, table, Prose("Small figures are 95% intervals.", quiet=True)],
         sections=[
             Section("Findings", findings),
             Section("Methods", [Prose(_METHODS), *common.provenance(result)]),
