@@ -60,7 +60,7 @@ def _numbers(inputs: Sequence[Roles], used: set[str]) -> Iterator[tuple[str, pl.
             continue
         values = pl.concat(parts)
         # A column of only two values is far more often another grading than a signal.
-        if values.is_between(values.min(), values.max(), closed="none").any():
+        if values.count() and values.is_between(values.min(), values.max(), closed="none").any():
             yield name.strip(), values
 
 
