@@ -107,6 +107,8 @@ def _locate(name: str) -> tuple[str, str]:
                 with path.open("rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
         return str(folder), digest.hexdigest()
+    if name.startswith((".", "~")) or folder.is_absolute():
+        raise OSError("There is no such folder.")
     source, _, revision = name.partition("@")
     config = cached_file(source, "config.json", revision=revision or None)
     if config is None:
