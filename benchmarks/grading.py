@@ -109,9 +109,9 @@ def speed(sets: dict[str, list[Judged]]) -> None:
         name: [row for row in rows if row.answer and len(row.answer.split()) <= 6]
         for name, rows in sets.items()
     }
-    for name, rows in {f"{name}, short": rows for name, rows in short.items()}.items():
+    for name, rows in short.items():
         rate = in_own_process(cold_rate, rows)
-        print(f"  {name:22} {rate:9,.0f}  {rate / 50_000:.1f}x")
+        print(f"  {name + ', short':22} {rate:9,.0f}  {rate / 50_000:.1f}x")
     print(f"  {'evouna_nq, all':22} {in_own_process(cold_rate, sets['evouna_nq']):9,.0f}")
 
     # Each question meets its own answer and 39 others', so that no row repeats.
@@ -126,7 +126,9 @@ def speed(sets: dict[str, list[Judged]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, graded = Path(folder, "answers.csv"), Path(folder, "graded.csv")
         rows = [(row.question, " | ".join(row.golds), row.answer) for row in crossed]
-        pl.DataFrame(rows, ["question", "gold", "answer"], orient="row").write_csv(source)
+        table = pl.DataFrame(rows, ["question", "gold", "answer"], orient="row")
+        number = pl.int_range(pl.len())
+        table.with_columns(item=number % len(pool), model=number // len(pool)).write_csv(source)
         elapsed, _ = seconds_and_memory("grade", source, "-o", graded)
     print(f"  the command, start to end, on those {len(rows):,} rows: {elapsed:.2f} s")
 

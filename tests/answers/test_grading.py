@@ -10,6 +10,8 @@ from calibrant.answers.reply import parse_reply
 
 RIGHT = [
     ("4", "x = 4"),
+    ("1000", "1 000"),
+    ("1990s", "the 90s"),
     ("200", "200 J"),
     ("4", "2 + 2 = 4"),
     ("1000", "$1,000.00"),
@@ -57,6 +59,7 @@ RIGHT = [
 ]
 WRONG = [
     ("4", "14"),
+    ("24", "She sold 48/2 = 24 in May. Altogether she sold 72."),
     ("4", "-4"),
     ("4", "4.5"),
     ("4", "4/5"),

@@ -23,6 +23,7 @@ _SMALL_TALK = FUNCTION_WORDS | word_set(
     "i am us good great interesting tricky fun classic question one sure okay ok well hmm ah oh "
     "certainly course let think see step here break down solve"
 )
+_NOTHING: frozenset[str] = frozenset()
 _NUMBER = re.compile(r" ([-\d]\S*+)")
 _SYMBOL = re.compile(r"[\d\\^√π=<>≤≥+]")
 _SENTENCE_END = re.compile(r"(?<=[^\sA-Z.]{3}|[\d)\"”*]{2}.(?<![A-Z]))[.!?][\"”*]{0,3}\s|\n\s*\n")
@@ -50,7 +51,8 @@ class Phrase:
         self.content = (
             every if every.isdisjoint(FUNCTION_WORDS) else every - FUNCTION_WORDS or every
         )
-        self.numbers = frozenset(_NUMBER.findall(self.spaced))
+        numbers = _NUMBER.findall(self.spaced)
+        self.numbers = frozenset(numbers) if numbers else _NOTHING
         self.letter = options.lone_letter(text) if len(self.spaced) < 11 else None
 
     @_lazy

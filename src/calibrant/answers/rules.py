@@ -12,6 +12,7 @@ from calibrant.answers.words import fold, word_set
 _POLARITY = dict.fromkeys(word_set("yes true"), True) | dict.fromkeys(word_set("no false"), False)
 _ANYTHING_SAID = re.compile(r"\w|[^\s.,;:!?*_`'\"()\[\]…–—-]")
 _OPERAND = re.compile(r"(?:√|sqrt|frac)[({ ]?\d|\d(?:/\d|\^|\\?pi\b|π)")
+_SENTENCE = re.compile(r"\.\s|\n")
 _CONCLUDES = re.compile(r"=|\b(?:so|therefore|thus|hence)\b", re.IGNORECASE)
 
 
@@ -131,7 +132,7 @@ def _quantity(answer: Phrase, expected: quantities.Quantity, question: Phrase) -
     if not any(each.equals(expected) for each in given):
         if any(each.rounds_to(expected) for each in fresh[:2]):
             return Match("rounded", True, doubtful=True)
-        in_decade = _is_year(expected) and f" {expected.digits[:3]}0s " in answer.spaced
+        in_decade = _is_year(expected) and f"{expected.digits[2]}0s " in answer.spaced
         unsure = in_decade or (not given and len(answer.words) > 3)
         return Match("number", False, doubtful=unsure)
     if _is_year(expected):
@@ -159,9 +160,11 @@ def _quantity(answer: Phrase, expected: quantities.Quantity, question: Phrase) -
 
 
 def _conclusion(answer: Phrase) -> list[quantities.Quantity]:
-    """The numbers after the last "=" or "so" in a worked answer."""
+    """The numbers in the last sentence that has any, after a worked answer's last "=" or "so"."""
     *working, ending = _CONCLUDES.split(answer.text)
-    return quantities.quantities(phrase(ending).spaced) if working else []
+    sentences = _SENTENCE.split(ending)[-3:] if working else []
+    found = (quantities.quantities(phrase(each).spaced) for each in reversed(sentences))
+    return next(filter(None, found), [])
 
 
 def _is_year(quantity: quantities.Quantity) -> bool:

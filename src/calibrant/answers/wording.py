@@ -58,9 +58,9 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
 
 
 def _nothing_shared(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
-    for short, long in ((answer, reference), (reference, answer)):
-        if short.text.isupper() and _abbreviates(short, long, question):
-            return Match("initials", True, doubtful=True)
+    short, long = (answer, reference) if len(answer.words) == 1 else (reference, answer)
+    if short.text.isupper() and _abbreviates(short, long, question):
+        return Match("initials", True, doubtful=True)
     # A description can be put in other words; a name seldom can.
     described = len(answer.words) + len(reference.words) > 5 and reference.text[1:].islower()
     return Match("different", False, True) if described and not reference.names else _DIFFERENT
@@ -196,12 +196,8 @@ def _overlap(
         return Match("name", True)
     if _is_shortened_name(reference, shared, extra):
         return Match("name", True)
-    enough = (
-        len(shared) * 3 >= len(wanted)
-        if len(answer.words) > 3 or not extra
-        else len(shared) * 2 >= len(wanted)
-    )
-    return Match("overlap" if extra else "part", enough, doubtful=True)
+    needed = 1 / 2 if extra and len(answer.words) <= 3 else 1 / 3
+    return Match("overlap" if extra else "part", len(shared) / len(wanted) >= needed, doubtful=True)
 
 
 def _has_other_number(

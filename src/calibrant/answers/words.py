@@ -16,6 +16,7 @@ _INITIALISM = re.compile(r"(?<![\w.])(?:[a-z]\.){1,8}[a-z]\b")
 _APOSTROPHE = re.compile(r"(?<!\d)'s\b|(?<=\w)'(?=[a-z])")
 _LOST_SPACE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _POWER = re.compile(r"(?<=[ms])\^(?=[23])")
+_GROUPED = re.compile(r"\d{1,3}(?:\s\d{3})++\.?")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _RAISED = re.compile("[⁻⁰¹²³⁴-⁹]+")
@@ -99,6 +100,8 @@ def normalise(text: str) -> str:
     >>> normalise("The twenty-one Colours of Röntgen")
     ' 21 color of rontgen '
     """
+    if text[:1].isdigit() and _GROUPED.fullmatch(text):
+        text = "".join(text.split())
     if " A" in text or text.endswith(" a"):
         text = _LETTER_A.sub(r"\1 lettera", text)
     spaced = " " + "".join(map(_chunk_words, text.split()))
@@ -139,14 +142,14 @@ def _word(token: str) -> str:
 
 
 def _numeral(token: str) -> str:
-    """One spelling for each value: 1,000.0 and 1e3 are 1000. "1960s" keeps its "s"."""
+    """One spelling for each value: 1,000.0 and 1e3 are 1000. The 1960s are the 60s."""
     if token.isascii() and token.isdecimal():
         return token.lstrip("0") or "0"
     digits = token.rstrip("stndrh").replace(",", "")
     plain = format(Decimal(digits), "f")
     if "." in plain:
         plain = plain.rstrip("0").rstrip(".")
-    return plain + "s" * token.endswith("s")
+    return re.sub(r"^19(?=\d0$)", "", plain) + "s" if token.endswith("s") else plain
 
 
 def _join_number_words(run: re.Match[str]) -> str:
