@@ -15,6 +15,7 @@ from calibrant.results.result import slice_name
 
 _MAX_PANELS = 48
 _MAX_COLUMNS = 24
+_META_I = "meta-I2r"  # the font of exported figures has no subscripts
 
 
 def accuracy_by_bin(view: View) -> list[Block]:
@@ -87,7 +88,7 @@ def _map(view: View, profiles: Sequence[Profile], name: str) -> list[Block]:
     ]
     if len(view.whole) == 1:
         points = [Point(_label(p), "", m, tip) for p, m, tip in found]
-        spec = interval_plot(points, axis_title="meta-I₂ᵣ", axis_format=".2f", reference=0)
+        spec = interval_plot(points, axis_title=_META_I, axis_format=".2f", reference=0)
         caption = "Lines are 95% intervals."
     else:
         tiles = [
@@ -100,7 +101,7 @@ def _map(view: View, profiles: Sequence[Profile], name: str) -> list[Block]:
         cells.shown_of(len(labels), len(sizes), "slices, the largest"),
         cells.shown_of(len(models), len(view.models), "models"),
     ]
-    title = f"meta-I₂ᵣ by {' × '.join(profiles[0].slice)}"
+    title = f"{_META_I} by {' × '.join(profiles[0].slice)}"
     return [
         Figure(name=name, title=title, spec=spec, caption=caption, note=" ".join(notes).strip())
     ]
