@@ -67,7 +67,9 @@ def _nothing_shared(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
 
 
 def _in_order(answer: Phrase, reference: Phrase) -> bool:
-    """A score of 3-1 is not 1-3."""
+    """A score of 3-1 is not 1-3, and counting from 1 to 30 is not every list of numbers."""
+    if len(answer.numbers) > 2 * len(reference.numbers):
+        return False
     given = iter(answer.words)
     return all(word in given for word in reference.words if word in reference.numbers)
 
