@@ -35,7 +35,7 @@ def answers():
             "domain": np.array(["art", "law"])[item % 2],
             "year": item % 3,
             "confidence": chance.round(1),
-            "logprob": chance + rng.normal(-2, 0.5, 1200),
+            "margin": chance + rng.normal(-2, 0.5, 1200),
             "correct": rng.random(1200) < chance,
         }
     )
@@ -169,7 +169,7 @@ def test_slices_and_their_contrasts(answers):
 
 
 @pytest.mark.parametrize("dropped", [[], ["item"], ["model"], ["model", "item"]])
-@pytest.mark.parametrize("signals", [["confidence"], ["confidence", "logprob"]])
+@pytest.mark.parametrize("signals", [["confidence"], ["confidence", "margin"]])
 def test_nothing_depends_on_row_order(answers, dropped, signals):
     rows = answers.drop(dropped)
     first, second = (
@@ -204,3 +204,14 @@ def test_too_many_groups_are_refused():
     rows = blocks((0.9, 30_000, 0)).with_row_index("row")
     with pytest.raises(calibrant.InputError, match=r"--by row makes 30,001 groups"):
         calibrant.audit(rows, by="row")
+
+
+def test_doubtful_labels_are_bounded_and_count_as_wrong_in_a_certificate():
+    rows = blocks((0.9, 100, 0), (0.2, 0, 20))
+    certainty = pl.Series("grade_certainty", ["doubtful"] * 10 + ["sure"] * 110)
+    result = calibrant.audit(rows.with_columns(certainty))
+    bounds = result.estimate("accuracy", variant="doubtful_bounds")
+    assert (bounds.low, bounds.value, bounds.high) == (90 / 120, 100 / 120, 100 / 120)
+    assert "doubtful_labels" in codes(result)
+    assert calibrant.audit(rows).verdicts[0].code == "gate"
+    assert result.verdicts[0].code == "signal_too_weak"

@@ -18,12 +18,19 @@ def signal_cautions(
         return
     model, name = measured.group.model, measured.signal.name if measured.signal else None
     if excluded := measured.group.frame.height - resampled.n:
-        bounds = " and ".join(_bounds(m) for m in figures if m.variant == "excluded_bounds")
+        bounds = _bounds(figures, "excluded_bounds")
         text = (
             f"{excluded:,} of {counted(measured.group.frame.height, 'row')} had no "
             f"{f'{name} or no label' if name else 'label'}. With them, {bounds}."
         )
         yield Finding(model=model, code="excluded_rows", text=text)
+    if doubtful := int(measured.group.doubtful[measured.group.usable(measured.signal)].sum()):
+        text = (
+            f"The grader was unsure of {doubtful:,} of {counted(resampled.n, 'label')}"
+            f"{f' with {name}' if name else ''}. Graded otherwise, "
+            f"{_bounds(figures, 'doubtful_bounds')}. `calibrant grade --judge MODEL` settles them."
+        )
+        yield Finding(model=model, code="doubtful_labels", text=text)
     if resampled.rows_per_item > 1:
         text = (
             f"Items repeat: {resampled.n:,} rows{f' with {name}' if name else ''} weigh as about "
@@ -67,9 +74,13 @@ def _owner(contrasts: Sequence[Contrast]) -> str | None:
     return models.pop() if len(models) == 1 else None
 
 
-def _bounds(bound: Measurement) -> str:
-    assert bound.low is not None
-    assert bound.high is not None
-    if bound.metric == "accuracy":
-        return f"accuracy could be {percent(bound.low, 1)} to {percent(bound.high, 1)}"
-    return f"AUROC could be {bound.low:.3f} to {bound.high:.3f}"
+def _bounds(figures: Sequence[Measurement], variant: str) -> str:
+    said = []
+    for bound in figures:
+        if bound.variant != variant or bound.low is None or bound.high is None:
+            continue
+        if bound.metric == "accuracy":
+            said.append(f"accuracy could be {percent(bound.low, 1)} to {percent(bound.high, 1)}")
+        elif bound.metric == "auroc":
+            said.append(f"AUROC could be {bound.low:.3f} to {bound.high:.3f}")
+    return " and ".join(said)

@@ -39,10 +39,14 @@ class Group:
         return self.frame["correct"].fill_null(False).to_numpy()
 
     @cached_property
+    def doubtful(self) -> Booleans:
+        column = self.frame.get_column("doubtful", default=None)
+        return np.zeros(self.frame.height, bool) if column is None else column.to_numpy()
+
+    @cached_property
     def surely_correct(self) -> Booleans:
         """The labels that a certificate rests on: where the grader had doubts, wrong."""
-        doubtful = self.frame.get_column("doubtful", default=None)
-        return self.correct if doubtful is None else self.correct & ~doubtful.to_numpy()
+        return self.correct & ~self.doubtful
 
     @cached_property
     def items(self) -> Integers | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from calibrant.analysis.bounds import what_if_bounds
 from calibrant.analysis.groups import Group
 from calibrant.results.result import Measurement
 from calibrant.stats.estimate import Estimate
@@ -78,8 +79,8 @@ def measurements(
         yield variant("accuracy", "all_labelled", group.sample(None))
     if resampled is None:
         return
-    if not usable.all():
-        yield from _excluded_bounds(measured)
+    for name, bounds in what_if_bounds(group, signal, measured.figures).items():
+        yield from (measured.label(bound, metric, name) for metric, bound in bounds.items())
     if signal is None:
         return
     if signal.is_probability:
@@ -97,23 +98,3 @@ def _missing_ranked_last(group: Group, signal: Signal) -> Sample:
     lowest = float(np.nanmin(scores))
     filled = np.where(np.isnan(scores), lowest - max(abs(lowest), 1), scores)
     return Sample(filled, group.correct, group.items).where(group.labelled)
-
-
-def _excluded_bounds(measured: Measured) -> Iterator[Measurement]:
-    """The worst and the best that the headline figures could be, had no row been excluded."""
-    group = measured.group
-    rows, usable = group.frame.height, group.usable(measured.signal)
-    right, unlabelled = int(group.correct.sum()), int((~group.labelled).sum())
-    bounds = {"accuracy": (right / rows, (right + unlabelled) / rows)}
-    auroc = measured.figures["auroc"].estimate.value if measured.signal else None
-    if auroc is not None:
-        used_right = int(group.correct[usable].sum())
-        known_pairs = used_right * (int(usable.sum()) - used_right)
-        # Every new pair may go either way, and most are added when the classes are most even.
-        all_right = min(max(rows // 2, right), right + unlabelled)
-        known = known_pairs / (all_right * (rows - all_right))
-        bounds["auroc"] = (auroc * known, 1 - (1 - auroc) * known)
-    for metric, (low, high) in bounds.items():
-        value = measured.figures[metric].estimate.value or 0.0
-        bound = Estimate(value=value, low=min(low, value), high=max(high, value), n=rows)
-        yield measured.label(bound, metric, "excluded_bounds")

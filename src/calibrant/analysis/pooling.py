@@ -6,9 +6,9 @@ import numpy as np
 
 from calibrant.analysis.measure import Measured
 from calibrant.results.result import Measurement
-from calibrant.stats.arrays import Floats
 from calibrant.stats.metrics import METRICS, difference, macro_mean
 from calibrant.stats.resample import Resampler, Sample
+from calibrant.stats.tally import mid_ranks
 
 AVERAGED = (
     "accuracy",
@@ -34,7 +34,7 @@ def pooling_variants(
         return
     samples = [model.group.sample(model.signal) for model in models]
     ranked = Sample(
-        np.concatenate([_percentile_ranks(sample.scores) for sample in samples]),
+        np.concatenate([mid_ranks(sample.scores) / max(len(sample), 1) for sample in samples]),
         np.concatenate([sample.correct for sample in samples]),
         np.concatenate([sample.items for sample in samples if sample.items is not None]),
     )
@@ -42,10 +42,3 @@ def pooling_variants(
     yield pooled.label(normalised.estimate, "auroc", "rank_normalised")
     identity = difference(plain, normalised, len(ranked))
     yield pooled.label(identity.estimate, "auroc", "model_identity")
-
-
-def _percentile_ranks(scores: Floats) -> Floats:
-    """Mid-ranks on 0–1, with a mean of one half in every model whatever its size."""
-    levels, counts = np.unique(scores, return_counts=True)
-    mid_ranks: Floats = (np.cumsum(counts) - counts / 2) / max(len(scores), 1)
-    return mid_ranks[np.searchsorted(levels, scores)]

@@ -1,15 +1,13 @@
 """Fetching a file once, and keeping it only if it passes a check."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPException
-from pathlib import Path
 from typing import TypeVar
 from urllib.request import urlopen
 
 from calibrant.errors import InputError
-from calibrant.store.files import write_atomically
+from calibrant.store.files import cache_folder, write_atomically
 
 Read = TypeVar("Read")
 
@@ -18,8 +16,7 @@ MAX_BYTES = 100_000_000
 
 def fetch(url: str, name: str, read: Callable[[bytes], Read]) -> Read:
     """`read` raises `InputError` for a wrong file. A cached one that it refuses is fetched anew."""
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    path = Path(home, "calibrant", "data", name)
+    path = cache_folder() / "data" / name
     with suppress(OSError, InputError):
         return read(path.read_bytes())
     try:

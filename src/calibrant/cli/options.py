@@ -12,7 +12,7 @@ Files = Annotated[
     list[str],
     Argument(
         metavar="FILE...",
-        help="Answers as CSV, TSV, JSON, JSON Lines, Parquet or xlsx; - is standard input.",
+        help="Tables (CSV, JSON, Parquet, xlsx), harness logs, or folders; - is standard input.",
     ),
 ]
 By = Annotated[

@@ -55,6 +55,7 @@ METRICS = {
     "brier": Metric("Brier score"),
     "confident_error": Metric("Confident error", percent),
     "auroc": Metric("AUROC"),
+    "meta_i": Metric("meta-I₂ᵣ"),
     "aurc": Metric("AURC"),
     "threshold": Metric("Certified threshold", wording.threshold),
     "certified_coverage": Metric("Certified coverage", percent),

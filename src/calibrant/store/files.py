@@ -8,6 +8,10 @@ from pathlib import Path
 from calibrant.errors import InputError
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "calibrant")
+
+
 def check_output(path: Path, inputs: Iterable[Path]) -> None:
     """Refuse a destination that is an input, by any name, or that cannot be a file."""
     if path.is_dir():

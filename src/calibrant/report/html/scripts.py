@@ -1,7 +1,6 @@
 """Vega's script, which takes over a second to bundle and so is cached on disk."""
 
 import hashlib
-import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -11,7 +10,7 @@ from pathlib import Path
 import vl_convert
 
 from calibrant.errors import InputError
-from calibrant.store.files import write_atomically
+from calibrant.store.files import cache_folder, write_atomically
 
 _BUNDLE = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
 
@@ -53,9 +52,8 @@ def _collect() -> bytes | None:
 
 
 def _cache_file() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     version = vl_convert.__version__  # type: ignore[attr-defined]
-    return Path(home, "calibrant", f"vega-{version}.cache")
+    return cache_folder() / f"vega-{version}.cache"
 
 
 def _checksum(script: bytes) -> bytes:

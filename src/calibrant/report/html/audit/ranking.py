@@ -43,6 +43,5 @@ def auroc_blocks(view: AuditView) -> list[Block]:
         ("Without refusals", "auroc", "without_refusals"),
         ("Missing signal ranked last", "auroc", "missing_ranked_last"),
     ]
-    if len(view.result.signals) > 1 or view.table("", variants):
-        blocks += view.table("AUROC for each model", [("AUROC", "auroc", None), *variants])
-    return blocks
+    columns = [("AUROC", "auroc", None), *variants, ("meta-I₂ᵣ", "meta_i", None)]
+    return blocks + view.table("AUROC and meta-I₂ᵣ for each model", columns)
