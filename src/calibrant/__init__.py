@@ -7,9 +7,12 @@ from calibrant.errors import InputError
 from calibrant.version import __version__
 
 if TYPE_CHECKING:
+    from calibrant.policy.policy import Decision as Decision
+    from calibrant.policy.policy import Policy as Policy
     from calibrant.results.audit import Verdict as Verdict
     from calibrant.results.result import Finding as Finding
     from calibrant.results.result import Measurement as Measurement
+    from calibrant.runs.incomplete import Incomplete as Incomplete
     from calibrant.stats.api import aurc as aurc
     from calibrant.stats.api import auroc as auroc
     from calibrant.stats.api import brier as brier
@@ -17,16 +20,35 @@ if TYPE_CHECKING:
     from calibrant.stats.api import ece as ece
     from calibrant.stats.api import overconfidence as overconfidence
     from calibrant.stats.estimate import Estimate as Estimate
+    from calibrant.stats.meta_d import meta_d as meta_d
     from calibrant.workflows.audit import Audit as Audit
     from calibrant.workflows.audit import audit as audit
+    from calibrant.workflows.certify import Certification as Certification
+    from calibrant.workflows.certify import certify as certify
+    from calibrant.workflows.check import PolicyCheck as PolicyCheck
+    from calibrant.workflows.check import check as check
+    from calibrant.workflows.grade import Grading as Grading
+    from calibrant.workflows.grade import grade as grade
+    from calibrant.workflows.metacognition import Metacognition as Metacognition
+    from calibrant.workflows.metacognition import metacognition as metacognition
+    from calibrant.workflows.panel import Panel as Panel
+    from calibrant.workflows.panel import panel as panel
 
 # Each name is imported on first use, so that `calibrant --help` loads neither NumPy nor Polars.
 _EXPORTS = {
+    "policy.policy": ["Decision", "Policy"],
     "results.audit": ["Verdict"],
     "results.result": ["Finding", "Measurement"],
+    "runs.incomplete": ["Incomplete"],
     "stats.api": ["aurc", "auroc", "brier", "confident_error", "ece", "overconfidence"],
     "stats.estimate": ["Estimate"],
+    "stats.meta_d": ["meta_d"],
     "workflows.audit": ["Audit", "audit"],
+    "workflows.certify": ["Certification", "certify"],
+    "workflows.check": ["PolicyCheck", "check"],
+    "workflows.grade": ["Grading", "grade"],
+    "workflows.metacognition": ["Metacognition", "metacognition"],
+    "workflows.panel": ["Panel", "panel"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from calibrant.cli.audit import audit
+from calibrant.cli import audit, certify, check, grade, metacognition, panel
 from calibrant.errors import InputError
 from calibrant.results.wording import printable
+from calibrant.runs.incomplete import Incomplete
 from calibrant.version import __version__
 
 app = typer.Typer(
@@ -16,7 +17,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command(no_args_is_help=True)(audit)
+for command in (
+    audit.audit,
+    grade.grade,
+    panel.panel,
+    certify.certify,
+    check.check,
+    metacognition.metacognition,
+):
+    app.command(no_args_is_help=True)(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -40,3 +49,6 @@ def main() -> None:
     except InputError as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)
+    except Incomplete as stop:
+        typer.echo(f"Incomplete: {printable(str(stop))}", err=True)
+        sys.exit(3)
