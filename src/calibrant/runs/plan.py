@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from calibrant.models.protocol import BatchModel, Json, RemoteModel
+from calibrant.runs.barrier import Barrier
 from calibrant.store.journal import Entry, Journal
 
 _CHARACTERS_PER_TOKEN = 4
@@ -64,13 +65,13 @@ class Preview:
     most_output_tokens: int = 0
 
 
-def preview(plan: Iterable[Job], folder: Path) -> dict[str, Preview]:
+def preview(plan: Iterable[Job | Barrier], folder: Path) -> dict[str, Preview]:
     """A dry run, by model name. It needs no key and writes nothing in the folder."""
     previews: dict[str, Preview] = {}
     # A temporary database spills to disk, where a set would grow with the plan.
     with Journal.reading(folder) as journal, closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE seen (digest PRIMARY KEY) WITHOUT ROWID")
-        for job in plan:
+        for job in _jobs(plan):
             counts = previews.setdefault(job.model.name, Preview())
             is_first = seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (job.digest,)).rowcount
             if is_first and not journal.succeeded(job.digest):
@@ -82,8 +83,12 @@ def preview(plan: Iterable[Job], folder: Path) -> dict[str, Preview]:
     return previews
 
 
-def outcomes(plan: Iterable[Job], folder: Path) -> Iterator[Entry]:
+def outcomes(plan: Iterable[Job | Barrier], folder: Path) -> Iterator[Entry]:
     """One entry per job, in the plan's order. A job that never ran has the error "not run"."""
     with Journal.reading(folder) as journal:
-        for job in plan:
+        for job in _jobs(plan):
             yield journal.get(job.digest) or job.entry(error="not run")
+
+
+def _jobs(plan: Iterable[Job | Barrier]) -> Iterator[Job]:
+    return (step for step in plan if not isinstance(step, Barrier))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from calibrant.models.protocol import BatchModel, QuotaExhausted
+from calibrant.runs.barrier import Barrier
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.ledger import Halt, Ledger
 from calibrant.runs.limits import Limits
@@ -18,7 +19,7 @@ _READ_AHEAD = 3
 
 
 def run(
-    plan: Iterable[Job],
+    plan: Iterable[Job | Barrier],
     folder: Path,
     limits: Limits | None = None,
     *,
@@ -28,6 +29,7 @@ def run(
 ) -> Counts:
     """Run a plan, reading it only a little ahead. Read the replies with `plan.outcomes`.
 
+    After a `BARRIER`, the plan may read the earlier replies with `Journal.reading(folder)`.
     Raises `Incomplete` when running again would do more, and `ModelUnusable` for a wrong key,
     model or address. Either way every reply so far is stored. `total` sizes the progress bar.
     """
@@ -59,19 +61,26 @@ class _Dispatcher:
         self._remote = RemoteCalls(ledger, limits)
         self._batches: dict[int, tuple[BatchModel[Any, Storable], list[Job]]] = {}
 
-    def work_through(self, plan: Iterable[Job]) -> None:
+    def work_through(self, plan: Iterable[Job | Barrier]) -> None:
         ledger = self._ledger
         try:
             for job in plan:
                 if ledger.stopped_by is not None:
                     break
-                if not ledger.reuse(job) and self._make_room(job):
+                if isinstance(job, Barrier):
+                    if not self._drain():
+                        break
+                elif not ledger.reuse(job) and self._make_room(job):
                     self._start(job)
-            self._flush()
-            ledger.wait_until(lambda: not ledger.under_way)
+            self._drain()
         except BaseException as reason:
             ledger.stop(reason)
         self._wind_down()
+
+    def _drain(self) -> bool:
+        """Finish every job that was started. False if the run stopped instead."""
+        self._flush()
+        return self._ledger.wait_until(lambda: not self._ledger.under_way)
 
     def _make_room(self, job: Job) -> bool:
         ledger = self._ledger
