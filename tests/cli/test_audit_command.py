@@ -30,7 +30,8 @@ def test_every_output_shows_the_same_result(run, tmp_path):
 
 def test_standard_input(run):
     done = run("audit", "-", stdin="confidence,is_correct\n90,yes\n40,no\n")
-    assert "correct = is_correct, confidence on 0-100" in done.stdout
+    assert "correct = is_correct" in done.stdout
+    assert "confidence on 0-100" in done.stdout
 
 
 def test_threads_change_nothing(run):

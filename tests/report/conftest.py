@@ -90,7 +90,7 @@ def answers():
                 "domain": [domains[item % len(domains)] for item in range(items)] * len(models),
                 "confidence": confidence,
                 "correct": rng.random(rows) < confidence,
-                "logprob": np.log(confidence) - rng.exponential(0.3, rows),
+                "margin": np.log(confidence) - rng.exponential(0.3, rows),
             }
         )
 

@@ -110,7 +110,7 @@ def test_the_ring_follows_the_slider(open_report, answers):
 def test_users_text_stays_text(open_report, answers, tmp_path):
     column, signal = AWKWARD[2] + AWKWARD[0], AWKWARD[3]
     path = tmp_path / "<img src=x onerror=alert(1)>.csv"
-    answers(AWKWARD, AWKWARD, items=240).rename({"domain": column, "logprob": signal}).write_csv(
+    answers(AWKWARD, AWKWARD, items=240).rename({"domain": column, "margin": signal}).write_csv(
         path
     )
     result = calibrant.audit(path, by=[column], signal=["confidence", signal], resamples=100)
@@ -133,7 +133,7 @@ def test_users_text_stays_text(open_report, answers, tmp_path):
 
 
 def test_a_signal_that_is_no_probability_gets_no_calibration_figures(open_report, answers):
-    tab = open_report(report(answers().drop("confidence"), signal=["logprob"]))
+    tab = open_report(report(answers().drop("confidence"), signal=["margin"]))
     assert drawn(tab) == ["auroc", "threshold", "risk-coverage"]
     assert "Overconfidence" not in tab.locator("#headline thead").inner_text()
 

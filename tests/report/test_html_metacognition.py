@@ -9,7 +9,7 @@ def test_every_figure_draws_and_names_stay_text(answers, open_report, tmp_path):
     data = answers(models=(HOSTILE, "constructor"), domains=("law", "__proto__"), items=1500)
     result = calibrant.metacognition(
         data.with_columns(temperature=(pl.col("item") % 3 + 1) / 2),
-        signal="logprob",
+        signal="margin",
         by=["domain", "temperature"],
         median_split=True,
         resamples=200,

@@ -1,7 +1,10 @@
 """The audit: every statistic for every model and slice, their contrasts, and a verdict."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import polars as pl
 
 from calibrant.analysis import cautions, contrasts
 from calibrant.analysis.curves import curves
@@ -9,6 +12,7 @@ from calibrant.analysis.exclusions import count_rows
 from calibrant.analysis.groups import Group, all_rows, check_group_count
 from calibrant.analysis.measure import Measured, measure, measurements, metrics_for, resample
 from calibrant.analysis.pooling import AVERAGED, pooling_variants
+from calibrant.analysis.soundness import soundness
 from calibrant.analysis.verdicts import judge_model, usability
 from calibrant.errors import InputError
 from calibrant.results.audit import AuditResult, Curves
@@ -34,14 +38,16 @@ def audit_answers(
     everything = all_rows(answers)
     item_count = 0 if everything.items is None else int(everything.items.max()) + 1
     resampler = Resampler(resamples, seed, item_count)
-    audit = _Audit(answers.signals or [None], resampler, versus)
+    audit = _Audit(_signals_by_model(answers), resampler, versus)
 
     models = audit.measure_slice(everything)
-    judgements = []
+    judgements, checks = [], []
     for signals in models:
         judgement, certificates = judge_model(signals, max_error, resampler)
         judgements.append(judgement)
         audit.estimates += certificates
+        relied_on = (s.signal for s in signals if s.signal_name == judgement.verdict.signal)
+        checks += soundness(signals[0].group, next(relied_on))
     judgements.sort(key=lambda judgement: usability(judgement.verdict))
     audit.compare_models(models)
     for columns in slicings:
@@ -61,6 +67,7 @@ def audit_answers(
         estimates=audit.estimates,
         findings=list(dict.fromkeys(findings)),
         verdicts=[judgement.verdict for judgement in judgements],
+        checks=checks,
         curves=audit.curves,
         sources=answers.sources,
         signals=[signal.name for signal in answers.signals],
@@ -70,11 +77,31 @@ def audit_answers(
     )
 
 
+def _signals_by_model(answers: Answers) -> dict[str, Sequence[Signal | None]]:
+    """Logs of different harnesses hold different signals: a model is measured on those it has."""
+    signals = answers.signals
+    if len(signals) < 2:
+        return dict.fromkeys(answers.frame["model"].unique(), signals or [None])
+    labelled = pl.col("correct").is_not_null()
+    usable = (pl.col(signal.column).is_not_null() & labelled for signal in signals)
+    present = answers.frame.group_by("model").agg(rows.any() for rows in usable)
+    return {
+        model: [*compress(signals, has_each)] or [None] for model, *has_each in present.iter_rows()
+    }
+
+
+def _by_signal(models: Iterable[Sequence[Measured]]) -> dict[Signal | None, list[Measured]]:
+    found: dict[Signal | None, list[Measured]] = {}
+    for measured in (measured for model in models for measured in model):
+        found.setdefault(measured.signal, []).append(measured)
+    return found
+
+
 @dataclass
 class _Audit:
     """An audit under way. A group's figures travel as a list with one `Measured` per signal."""
 
-    signals: Sequence[Signal | None]
+    signals_of: Mapping[str, Sequence[Signal | None]]
     resampler: Resampler
     versus: str | None
     estimates: list[Measurement] = field(default_factory=list)
@@ -83,14 +110,27 @@ class _Audit:
 
     def measure_slice(self, rows: Group) -> list[list[Measured]]:
         """Measure each model in a slice and, where there are several, all of them together."""
-        models = [self._measure_group(group) for group in rows.models()]
-        if len(models) > 1:
-            for pooled, *parts in zip(self._measure_group(rows), *models, strict=True):
-                self.estimates += pooling_variants(pooled, parts, self.resampler)
+        models = [self._measure_group(g, self.signals_of[str(g.model)]) for g in rows.models()]
+        self._pool(rows, models)
         return [[measured.only(contrasts.COMPARED) for measured in model] for model in models]
 
+    def _pool(self, rows: Group, models: Sequence[Sequence[Measured]]) -> None:
+        """Each signal over the models that have it."""
+        by_signal = _by_signal(models)
+        pools: dict[tuple[str | None, ...], list[Signal | None]] = {}
+        for signal, parts in by_signal.items():
+            # Models with no signal are pooled only where they are all that there is.
+            if len(parts) > 1 and (signal or len(parts) == len(models)):
+                pools.setdefault(tuple(part.group.model for part in parts), []).append(signal)
+        for members, signals in pools.items():
+            pool = rows
+            if len(members) < len(models):
+                pool = replace(rows, frame=rows.frame.filter(pl.col("model").is_in(members)))
+            for pooled in self._measure_group(pool, signals):
+                self.estimates += pooling_variants(pooled, by_signal[pooled.signal], self.resampler)
+
     def compare_models(self, models: Sequence[Sequence[Measured]]) -> None:
-        for sides in zip(*models, strict=True):
+        for sides in _by_signal(models).values():
             family = self._compare({str(side.group.model): side for side in sides}, min_overlap=0)
             self.findings += cautions.pairing(family, expected=True)
 
@@ -112,8 +152,8 @@ class _Audit:
         self.estimates += contrasts.with_holm(family)
         return family
 
-    def _measure_group(self, group: Group) -> list[Measured]:
-        signals = [self._measure_signal(group, signal) for signal in self.signals]
+    def _measure_group(self, group: Group, wanted: Sequence[Signal | None]) -> list[Measured]:
+        signals = [self._measure_signal(group, signal) for signal in wanted]
         sides = {measured.signal.name: measured for measured in signals if measured.signal}
         self.estimates += contrasts.with_holm(
             [

@@ -16,7 +16,7 @@ def signal_cautions(
 ) -> Iterator[Finding]:
     if resampled is None:
         return
-    model, name = measured.group.model, measured.signal.name if measured.signal else None
+    model, name = measured.group.model, measured.signal_name
     if excluded := measured.group.frame.height - resampled.n:
         bounds = _bounds(figures, "excluded_bounds")
         text = (

@@ -1,7 +1,7 @@
 """Splitting the table of answers into the groups that are measured."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,8 @@ class Group:
     frame: pl.DataFrame
     model: str | None
     slice: Slice
+    has_ids: bool = True
+    """False where the input names no items, so that each row stands as its own."""
 
     @property
     def key(self) -> str:
@@ -67,11 +69,12 @@ class Group:
         return everything.where(self.usable(signal) if rows is None else rows)
 
     def models(self) -> list["Group"]:
-        return [Group(part, model, self.slice) for (model,), part in _split(self.frame, ["model"])]
+        parts = _split(self.frame, ["model"])
+        return [replace(self, frame=part, model=model) for (model,), part in parts]
 
     def slices(self, columns: Sequence[str]) -> Iterator["Group"]:
         for values, part in _split(self.frame, [slice_column(name) for name in columns]):
-            yield Group(part, self.model, dict(zip(columns, values, strict=True)))
+            yield replace(self, frame=part, slice=dict(zip(columns, values, strict=True)))
 
 
 def all_rows(answers: Answers) -> Group:
@@ -83,7 +86,7 @@ def all_rows(answers: Answers) -> Group:
         slices = [slice_column(name) for name in answers.slices]
         frame = frame.sort("model", *signals, "correct", "status", *slices)
         frame = frame.with_row_index("item_code")
-    return Group(frame.rechunk(), None, {})
+    return Group(frame.rechunk(), None, {}, has_ids="item" in answers.frame)
 
 
 def check_group_count(answers: Answers, slicings: Sequence[Sequence[str]]) -> None:

@@ -22,12 +22,16 @@ class Measured:
     signal: Signal | None
     figures: Mapping[str, Drawn]
 
+    @property
+    def signal_name(self) -> str | None:
+        return self.signal.name if self.signal else None
+
     def label(
         self, estimate: Estimate, metric: str, variant: str | None = None, versus: str | None = None
     ) -> Measurement:
         return Measurement(
             model=self.group.model,
-            signal=self.signal.name if self.signal else None,
+            signal=self.signal_name,
             slice=self.group.slice,
             metric=metric,
             variant=variant,
@@ -66,19 +70,22 @@ def measurements(
 ) -> Iterator[Measurement]:
     """The plain figures, then each variant that these rows call for."""
     group, signal = measured.group, measured.signal
-    for name, figure in measured.figures.items():
-        yield measured.label(figure.estimate, name)
 
-    def variant(metric: str, name: str, sample: Sample) -> Measurement:
+    def variant(metric: str, name: str | None, sample: Sample) -> Measurement:
         figures = measure(resample(resampler, group, sample), [METRICS[metric]])
         return measured.label(figures[metric].estimate, metric, name)
 
     usable = group.usable(signal)
     unscored = bool((group.labelled & ~usable).any())
-    if unscored:
-        yield variant("accuracy", "all_labelled", group.sample(None))
+    for name, figure in measured.figures.items():
+        if name == "accuracy" and unscored and resampled is None:
+            yield variant(name, None, group.sample(None))
+        else:
+            yield measured.label(figure.estimate, name)
     if resampled is None:
         return
+    if unscored:
+        yield variant("accuracy", "all_labelled", group.sample(None))
     for name, bounds in what_if_bounds(group, signal, measured.figures).items():
         yield from (measured.label(bound, metric, name) for metric, bound in bounds.items())
     if signal is None:

@@ -7,6 +7,10 @@ from typing import Literal
 from calibrant.results.result import Result, RowCounts
 
 VerdictCode = Literal["no_gate_needed", "gate", "more_labels", "signal_too_weak", "cannot_tell"]
+CheckName = Literal[
+    "parse_rate", "signal_varies", "rows_graded", "distinct_items", "grader_validated"
+]
+Outcome = Literal["passed", "flagged", "unchecked"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +28,16 @@ class Verdict:
     labels_needed: int | None = None
     certifiable_error: float | None = None
     """Roughly the lowest error that could be certified, where the one asked for cannot."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Check:
+    """One test of the evidence behind a model's verdict."""
+
+    model: str
+    name: CheckName
+    outcome: Outcome
+    text: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,5 +92,6 @@ class AuditResult(Result):
     signals: Sequence[str]
     verdicts: Sequence[Verdict]
     """One for each model, the most usable first."""
+    checks: Sequence[Check]
     curves: Sequence[Curves]
     rows_by_model: Mapping[str, RowCounts]

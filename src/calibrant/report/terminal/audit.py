@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -10,6 +10,7 @@ from rich.text import Text
 from calibrant.report import cells
 from calibrant.report.index import Index
 from calibrant.report.terminal.screen import figure, notes, reading, table, text
+from calibrant.report.terminal.soundness import check_lines, checks_line
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
 from calibrant.results.certify import ALTERNATIVES, CERTIFY_IT
 from calibrant.results.result import Finding, Measurement, slice_name
@@ -35,6 +36,7 @@ _DETAIL = (
     ("auroc", None, "AUROC"),
     ("auroc", "without_refusals", "  without refusals"),
     ("auroc", "missing_ranked_last", "  with missing ranked last"),
+    ("meta_i", None, "meta-I₂ᵣ"),
     ("aurc", None, "AURC"),
 )
 _ABOUT_DIFFERENCES = ("unmatched_items", "no_shared_items")
@@ -56,9 +58,9 @@ def audit_summary(result: AuditResult, width: int) -> Iterator[RenderableType]:
         yield from notes(findings, name_models=several)
 
 
-def _signals(result: AuditResult) -> Sequence[str | None]:
+def _signals(result: AuditResult, index: Index, model: str) -> Sequence[str | None]:
     """With no signal, accuracy is still reported, under the signal None."""
-    return [*result.signals] or [None]
+    return [signal for signal in result.signals if index.get(model, signal, "accuracy")] or [None]
 
 
 def _separates(auroc: Measurement | None) -> str:
@@ -73,15 +75,17 @@ def _separates(auroc: Measurement | None) -> str:
 def _many_models(result: AuditResult, width: int) -> Iterator[RenderableType]:
     index, wide = Index(result), width >= WIDE
     better = {f.model: f for f in result.findings if f.code in ALTERNATIVES}
+    flags = {check.model for check in result.checks if check.outcome == "flagged"}
     models = [verdict.model for verdict in result.verdicts]
     names = dict(zip(models, models if wide else short_names(models), strict=True))
     rows = [
         [
-            text(names[verdict.model]) + text(f" {signal}" * (len(result.signals) > 1), "dim"),
-            *_model_row(index, verdict, signal, wide, better.get(verdict.model)),
+            text(names[verdict.model])
+            + text(f" {signal}" if signal and len(result.signals) > 1 else "", "dim"),
+            *_model_row(index, verdict, signal, wide, better.get(verdict.model), flags),
         ]
         for verdict in result.verdicts
-        for signal in _signals(result)
+        for signal in _signals(result, index, verdict.model)
     ]
     headers = ["Model", "Overconf.", "AUROC", f"At {exact_percent(result.max_error)} error"]
     if wide:
@@ -92,7 +96,7 @@ def _many_models(result: AuditResult, width: int) -> Iterator[RenderableType]:
         text(f"{counts[c]} {word}", style) for c, (word, style) in VERDICTS.items() if counts[c]
     ]
     yield ""
-    yield Text(" · ").join(tally)
+    yield Text(" · ").join(tally) + Text(". ") + checks_line(result.checks)
     yield from _slice_extremes(result)
     yield text(
         "AUROC: 0.5 is chance, 1 separates right from wrong. Brackets: 95% intervals.", "dim"
@@ -126,12 +130,17 @@ def _alternative(finding: Finding, width: int, before: str = "", after: str = ""
 
 
 def _model_row(
-    index: Index, verdict: Verdict, signal: str | None, wide: bool, better: Finding | None
+    index: Index,
+    verdict: Verdict,
+    signal: str | None,
+    wide: bool,
+    better: Finding | None,
+    flagged: Collection[str],
 ) -> list[Text]:
     accuracy, overconfidence, auroc = (index.get(verdict.model, signal, m) for m in _HEADLINE)
-    if accuracy is None or accuracy.value is None:
-        accuracy = index.get(verdict.model, signal, "accuracy", "all_labelled") or accuracy
     said = text(verdict.summary if signal == verdict.signal else "", VERDICTS[verdict.code][1])
+    if said and verdict.model in flagged:
+        said += text(" !", "yellow")
     if not wide:
         gap = text(cells.cell(overconfidence).text.removesuffix(" pts"))
         return [gap, _brief_auroc(auroc), said]
@@ -175,8 +184,9 @@ def _one_model(result: AuditResult, width: int) -> Iterator[RenderableType]:
     for finding in result.findings:
         if finding.code in ALTERNATIVES:
             yield from _alternative(finding, width)
+    yield from check_lines(result.checks)
     yield ""
-    signals = _signals(result)
+    signals = _signals(result, index, verdict.model)
     rows = [
         [text(label), *map(figure, found)]
         for metric, variant, label in _DETAIL

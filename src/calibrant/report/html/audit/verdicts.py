@@ -1,13 +1,15 @@
 """The top of the page: what to do with each model."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from calibrant.report import cells
 from calibrant.report.cells import Cell, Tone
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, KeyFigures, Prose, Table
 from calibrant.report.html.common import MAX_TABLE_ROWS
-from calibrant.results.audit import AuditResult, Verdict, VerdictCode
+from calibrant.report.soundness import LABELS, overall
+from calibrant.results.audit import AuditResult, Check, Outcome, Verdict, VerdictCode
 from calibrant.results.certify import ALTERNATIVES
 from calibrant.results.wording import exact_percent
 
@@ -18,6 +20,7 @@ KINDS: dict[VerdictCode, tuple[str, str, Tone]] = {
     "signal_too_weak": ("Signal too weak", "no useful threshold meets the limit", "bad"),
     "cannot_tell": ("Cannot tell", "no usable signal or labels", "neutral"),
 }
+_TONES: dict[Outcome, Tone] = {"passed": "good", "flagged": "warn", "unchecked": "neutral"}
 _GLOSSARY = {
     "accuracy": "Small figures are 95% intervals.",
     "overconfidence": "Overconfidence is mean confidence minus accuracy, in percentage points.",
@@ -61,8 +64,12 @@ def headline(view: AuditView) -> list[Block]:
     verdicts = view.result.verdicts
     better = {f.model: f for f in view.result.findings if f.code in ALTERNATIVES}
     if len(verdicts) == 1:
-        return [*(Prose(f.text) for f in better.values()), *_key_figures(view, verdicts[0])]
-    hints = {model: f"try {ALTERNATIVES[f.code]}: see Findings" for model, f in better.items()}
+        advice = [Prose(finding.text) for finding in better.values()]
+        return [*advice, *_key_figures(view, verdicts[0]), _checks_table(view.result.checks)]
+    hints = {model: [f"try {ALTERNATIVES[f.code]}: see Findings"] for model, f in better.items()}
+    for check in view.result.checks:
+        if check.outcome == "flagged":
+            hints.setdefault(check.model, []).append(f"⚠ {check.text}")
     tally = Counter(verdict.code for verdict in verdicts)
     counts = [
         (label, Cell(f"{tally[code]:,}", meaning, colour))
@@ -76,14 +83,26 @@ def headline(view: AuditView) -> list[Block]:
             [
                 view.subject(verdict.model, verdict.signal),
                 *(cells.cell(view.get(verdict.model, verdict.signal, m)) for m in metrics),
-                Cell(verdict.summary, hints.get(verdict.model, ""), KINDS[verdict.code][2]),
+                Cell(
+                    verdict.summary, "; ".join(hints.get(verdict.model, [])), KINDS[verdict.code][2]
+                ),
             ]
             for verdict in verdicts[:MAX_TABLE_ROWS]
         ],
         numeric=range(1, len(metrics) + 1),
         note=cells.shown_of(MAX_TABLE_ROWS, len(verdicts), "models"),
     )
-    return [KeyFigures(counts), Prose(" ".join(_GLOSSARY[m] for m in metrics), quiet=True), table]
+    glossary = Prose(" ".join(_GLOSSARY[m] for m in metrics), quiet=True)
+    overview = Prose(f"Checks on the evidence: {overall(view.result.checks)}.", quiet=True)
+    return [KeyFigures(counts), glossary, overview, table]
+
+
+def _checks_table(checks: Sequence[Check]) -> Table:
+    rows = [
+        [Cell(LABELS[c.name].capitalize()), Cell(c.outcome, "", _TONES[c.outcome]), Cell(c.text)]
+        for c in checks
+    ]
+    return Table(["Check on the evidence", "Outcome", "Found"], rows)
 
 
 def _key_figures(view: AuditView, verdict: Verdict) -> list[Block]:
