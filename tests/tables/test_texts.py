@@ -154,3 +154,35 @@ def test_what_is_written_reads_back_the_same(save, tmp_path, suffix):
     before, path = read_answers(sources).frame.drop("doubtful"), tmp_path / f"out.{suffix}"
     with_columns_added(sources, {"correct": before["correct"]}, path)
     assert read_answers(path).frame.drop("item").equals(before.drop("item"))
+
+
+def stating(*confidences, **columns):
+    return table(reply=[f"Oslo\nConfidence: {c}" for c in confidences], correct=True, **columns)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (["1", "0.9", "0"], [1, 0.9, 0]),
+        (["0", "1", "100%"], [0, 0.01, 1]),
+        (["1", "90", "8/10"], [0.01, 0.9, 0.8]),
+        (["1", "0.9", "85%"], [1, 0.9, 0.85]),
+        (["90", "80", "0.9", "1.0"], [0.9, 0.8, None, None]),
+        (["0.9", "0.8", "1", "85"], [0.9, 0.8, 1, None]),
+    ],
+)
+def test_the_bare_numbers_of_a_column_share_one_scale(written, expected):
+    answers = read_answers(stating(*written))
+    assert answers.frame["signal:confidence"].to_list() == expected
+    assert ("doubtful_scale" in codes(answers)) == (None in expected)
+
+
+def test_replies_on_an_unclear_scale_are_refused(refusal):
+    assert "--scale 1-10" in refusal(stating(8, 9, 10))
+    assert "one scale" in refusal(stating(0.9, 90, 80, model=["a", "b", "b"]))
+
+
+def test_grading_compares_no_samples():
+    for frame in (table(id=[1, 1], answer="Rome"), table(answer=["Rome"], samples=[["Rome"]])):
+        assert read_answers(frame, texts=["answer"]).signals
+        assert not read_answers(frame, texts=["answer"], grade=False).signals

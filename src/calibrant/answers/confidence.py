@@ -38,6 +38,7 @@ class Stated(NamedTuple):
     share: float | None
     bare: float | None
     """The number as written, if nothing says what it is out of."""
+    out_of: int | None
     start: int
     end: int
 
@@ -53,7 +54,7 @@ def find_confidence(text: str) -> Stated | None:
     if stated:
         return _read(stated[-1])
     unreadable = _LABEL_ALONE.search(text)
-    return Stated(None, None, unreadable.start(), len(text)) if unreadable else None
+    return Stated(None, None, None, unreadable.start(), len(text)) if unreadable else None
 
 
 def lone_confidence(text: str) -> Stated | None:
@@ -75,14 +76,14 @@ def _has_scale(found: re.Match[str]) -> bool:
 def _read(found: re.Match[str]) -> Stated:
     parts = found.groupdict()
     if parts["range"]:  # "80-90%" states no one number
-        return Stated(None, None, *found.span())
+        return Stated(None, None, None, *found.span())
     number = float(parts["number"].replace(",", "."))
     top = named = _top_of_scale(parts)
     if top is None:
         top = 1 if number <= 1 and not parts["number"].isdigit() else 100
     if not top or number > top:
-        return Stated(None, None, *found.span())
-    return Stated(round(number / top, 12), number if named is None else None, *found.span())
+        return Stated(None, None, None, *found.span())
+    return Stated(round(number / top, 12), number if named is None else None, named, *found.span())
 
 
 def _top_of_scale(parts: dict[str, str]) -> int | None:

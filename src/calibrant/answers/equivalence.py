@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from calibrant.answers.phrase import Phrase, phrase, read_question
 from calibrant.answers.rules import compare
@@ -11,6 +12,7 @@ _STRICT_ENOUGH = frozenset(("spelling", "initials", "in the question", "rounded"
 """Doubtful rules that still show agreement. Sharing some words, as two sentences do, does not."""
 
 _LONGEST_NAME = 6
+_COMMONEST = _STAND_INS = 32
 
 
 def equivalent(a: str, b: str, *, question: str | None = None) -> bool:
@@ -80,30 +82,51 @@ def self_consistency(
     samples: Sequence[str | None], *, question: str | None = None
 ) -> list[float | None]:
     """For each sample, the share of the others that are equivalent. None if it has no answer."""
-    counts = Counter(filter(None, samples))
     if len(samples) < 2:
         return [None] * len(samples)
-    agreeing = {
-        a: sum(n - (a == b) for b, n in counts.items() if equivalent(a, b, question=question))
-        for a in counts
-    }
-    return [agreeing[a] / (len(samples) - 1) if a else None for a in samples]
+    counts = Counter(filter(None, samples))
+    agreeing = {a: n - 1.0 if n > 1 and equivalent(a, a) else 0.0 for a, n in counts.items()}
+    for answer, _, weight in _links(counts, question):
+        agreeing[answer] += weight
+    return [round(agreeing[a], 6) / (len(samples) - 1) if a else None for a in samples]
 
 
 def group_entropy(samples: Sequence[str | None], *, question: str | None = None) -> float | None:
     """The entropy, in nats, of the groups that equivalence links the answered samples into."""
     counts = Counter(filter(None, samples))
-    sizes: list[int] = []
-    left = sorted(counts)
-    while left:
-        group = [left.pop()]
-        if not equivalent(group[0], group[0]):
-            sizes += [1] * counts[group[0]]
-            continue
-        for member in group:
-            linked = {other for other in left if equivalent(member, other, question=question)}
-            group += linked
-            left = [other for other in left if other not in linked]
-        sizes.append(sum(counts[member] for member in group))
+    linked: dict[str, set[str]] = {a: set() for a in counts if equivalent(a, a)}
+    sizes = [1] * sum(n for a, n in counts.items() if a not in linked)
+    for a, b, _ in _links(counts, question):
+        if a in linked and b in linked:
+            linked[a].add(b)
+            linked[b].add(a)
+    while linked:
+        size, waiting = 0, [next(iter(linked))]
+        while waiting:
+            if (member := waiting.pop()) in linked:
+                size += counts[member]
+                waiting += linked.pop(member)
+        sizes.append(size)
     total = sum(sizes)
     return math.fsum(size / total * math.log(total / size) for size in sizes) if total > 1 else None
+
+
+def _links(counts: Counter[str], question: str | None) -> Iterator[tuple[str, str, float]]:
+    """Each answer, a different wording that agrees with it, and how many samples that stands for.
+
+    Among very many wordings, evenly spaced ones stand in for the rare, so that time stays linear.
+    """
+    ranked = sorted(counts, key=lambda answer: (-counts[answer], answer))
+    exact = len(ranked) if len(ranked) <= _COMMONEST + _STAND_INS else _COMMONEST
+    common, rare = ranked[:exact], sorted(ranked[exact:])
+    pairs = [*combinations(common, 2), *((a, b) for a in rare for b in common)]
+    for a, b in pairs:
+        if equivalent(a, b, question=question):
+            yield from ((a, b, counts[b]), (b, a, counts[a]))
+    pool = [answer for answer in rare for _ in range(counts[answer])]
+    for answer in rare:
+        picks = (pool[(2 * n + 1) * len(pool) // (2 * _STAND_INS)] for n in range(_STAND_INS))
+        others = [other for other in picks if other != answer]
+        for other in others:
+            if equivalent(answer, other, question=question):
+                yield answer, other, (len(pool) - counts[answer]) / len(others)

@@ -47,6 +47,8 @@ class Reply(NamedTuple):
     """Where the answer lies in the reply."""
     bare_confidence: float | None = None
     """The number as written where the reply names no scale, for a caller that knows the scale."""
+    out_of: int | None = None
+    """The top of the scale that the reply names."""
 
 
 def parse_reply(text: str) -> Reply:
@@ -80,8 +82,8 @@ def without_reasoning(text: str) -> tuple[str, bool]:
 
 
 def _reply(text: str, span: Span | None, stated: Stated | None, truncated: bool = False) -> Reply:
-    share, bare = stated[:2] if stated else (None, None)
-    return Reply(text[span[0] : span[1]] if span else None, share, truncated, span, bare)
+    share, bare, out_of = stated[:3] if stated else (None, None, None)
+    return Reply(text[span[0] : span[1]] if span else None, share, truncated, span, bare, out_of)
 
 
 def _from_json(text: str) -> Reply | None:

@@ -52,8 +52,6 @@ def grade(
     from calibrant.store.files import check_output
     from calibrant.tables.rows import check_suffix
 
-    if "-" in files and (output or against or judged_by):
-        raise InputError("These options read the input twice. Save it to a file, and name that.")
     paths = [path.resolve() for path in (output, spot_check, report, csv) if path]
     if len(set(paths)) < len(paths):
         raise InputError("Two outputs have the same name. Give each its own file.")

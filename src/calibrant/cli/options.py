@@ -7,12 +7,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from calibrant.errors import InputError
+from calibrant.tables.pipes import rereadable
 
 Files = Annotated[
     list[str],
     Argument(
         metavar="FILE...",
         help="Tables (CSV, JSON, Parquet, xlsx), harness logs, or folders; - is standard input.",
+        callback=rereadable,
     ),
 ]
 By = Annotated[

@@ -10,7 +10,7 @@ MAX_CELL_BYTES = 10_000_000
 MAX_JSON_DEPTH = 100
 MAX_FILES = 100_000
 MAX_SAMPLES = 1_000
-"""Different answers to one item by one model: each is compared with all the others."""
+"""Different answers to one item by one model: more mean that the items are not told apart."""
 MAX_ARCHIVE_BYTES = 10_000_000_000
 """What an Inspect log may unpack to. It is read one member at a time."""
 MAX_MEMBER_BYTES = 500_000_000

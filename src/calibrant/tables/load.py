@@ -13,12 +13,13 @@ import polars as pl
 
 from calibrant.errors import InputError
 from calibrant.results.wording import counted
-from calibrant.tables import limits
+from calibrant.tables import copies, limits
 from calibrant.tables.folders import files_in, holds_answers
 from calibrant.tables.formats.frames import PandasFrame, from_pandas, from_polars
 from calibrant.tables.logs import read_file, uqlm
 from calibrant.tables.logs.lm_eval import samples_beside
 from calibrant.tables.logs.together import reconciled
+from calibrant.tables.pipes import Piped
 from calibrant.tables.raw import RawTable, some
 from calibrant.tables.wishes import Wishes
 
@@ -36,9 +37,13 @@ class Loaded:
     """Of the bytes; a frame has none."""
 
 
+def each_input(data: Data) -> list[Input]:
+    return list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+
+
 def load(data: Data, wishes: Wishes | None = None) -> list[Loaded]:
     """Every input's own rows and fields, with each folder replaced by the inputs in it."""
-    inputs = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+    inputs = each_input(data)
     if not inputs:
         raise InputError("There is nothing to read. Give at least one file or frame.")
     loaded, rows = [], 0
@@ -89,16 +94,25 @@ def _load_folder(folder: Path, wishes: Wishes, seen: set[object], given: set[Pat
     """A folder's logs and tables of answers. A finding names whatever else could have been one."""
     try:
         paths = [path for path in files_in(folder) if path.absolute() not in given]
+        # A shell has already made the empty file that this command's output will go to.
+        filled = [path for path in paths if path.stat().st_size]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    loaded = [_load_file(str(path), wishes, seen) for path in paths]
-    kept = [each for each in loaded if holds_answers(each.table, wishes)]
-    if not kept:
+    loaded = [_load_file(str(path), wishes, seen) for path in filled]
+    found = [each for each in loaded if holds_answers(each.table, wishes)]
+    if not found:
         why = next((f" {e.name}: {e.table.log.empty_advice}" for e in loaded if e.table.log), "")
         raise InputError(f"The folder {folder} has no log or table that holds answers.{why}")
-    if others := [each.name for each in loaded if not holds_answers(each.table, wishes)]:
-        text = f"Passed over {counted(len(others), 'file')} with no answers: {some(others)}."
-        kept[0] = replace(kept[0], table=kept[0].table.with_finding("files_passed_over", text))
+    repeats = copies.repeated([each.table for each in found])
+    kept = [each for at, each in enumerate(found) if at not in repeats]
+    passed_over = {
+        "with no answers": sorted(map(str, set(paths) - {each.path for each in found})),
+        "whose rows are also in another": [found[at].name for at in sorted(repeats)],
+    }
+    for why, names in passed_over.items():
+        if names:
+            text = f"Passed over {counted(len(names), 'file')} {why}: {some(names)}."
+            kept[0] = replace(kept[0], table=kept[0].table.with_finding("files_passed_over", text))
     return kept
 
 
@@ -116,7 +130,9 @@ def _load_file(given: str, wishes: Wishes, seen: set[object]) -> Loaded:
     path = None if given == "-" else _path(given)
     name = "standard input" if path is None else os.fsencode(given).decode(errors="replace")
     try:
-        if path is None:
+        if isinstance(given, Piped) and given.content is not None:
+            content = given.content
+        elif path is None:
             _check_new(given, name, seen)
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("Nothing is piped to standard input. Give a file instead of -.")
@@ -131,6 +147,8 @@ def _load_file(given: str, wishes: Wishes, seen: set[object]) -> Loaded:
         raise InputError(
             f"Cannot read {name}: {error.strerror}. Give the path of a file of answers."
         ) from error
+    if isinstance(given, Piped):
+        given.content = content
     return Loaded(
         read_file(content, name, path, wishes), name, path, hashlib.sha256(content).hexdigest()
     )

@@ -11,8 +11,9 @@ from calibrant.tables.cells import BLANK, Column, constant
 from calibrant.tables.items import read_ids
 from calibrant.tables.raw import name_key
 from calibrant.tables.roles import Roles
-from calibrant.tables.scales import UNIT, Scale, read_probabilities, read_scores
+from calibrant.tables.scales import Scale, read_probabilities, read_scores
 from calibrant.tables.signals import CONFIDENCE, SignalRequest
+from calibrant.tables.stated import read_stated
 from calibrant.tables.status import all_answered, read_status, with_status
 from calibrant.tables.texts import Texts
 
@@ -166,28 +167,19 @@ class Part:
             del self.columns["refusal"]
         return self.texts.refusals()
 
-    def _stated_confidence(self, declared: Scale | None) -> pl.Series:
-        """From the replies. A declared scale is that of the numbers that name none."""
-        self._note(CONFIDENCE)
-        self.scales[CONFIDENCE] = declared or UNIT
-        if declared is None:
-            return self.texts.confidence
-        bare = self.texts.bare_confidence
-        table = self.roles.table.with_columns({CONFIDENCE: bare})
-        column = Column(table, table.header.index(CONFIDENCE))
-        scaled = read_probabilities(column, declared, self.values["model"])[0]
-        return scaled.fill_null(self.texts.confidence)
-
     def _signal(self, request: SignalRequest) -> pl.Series:
-        position = request.find(self.roles)
-        if position is None:
-            if request.name != CONFIDENCE or not self.states_confidence(asked=True):
-                return self._missing(pl.Float64)
-            return self._stated_confidence(request.scale)
-        column = self._use(request.name, position)
-        if not request.signal.is_probability:
-            return read_scores(column)
-        values, scale, findings = read_probabilities(column, request.scale, self.values["model"])
+        position, models = request.find(self.roles), self.values["model"]
+        if position is not None:
+            column = self._use(request.name, position)
+            if not request.signal.is_probability:
+                return read_scores(column)
+            values, scale, findings = read_probabilities(column, request.scale, models)
+        elif request.name == CONFIDENCE and self.states_confidence(asked=True):
+            self._note(CONFIDENCE)
+            table = self.roles.table
+            values, scale, findings = read_stated(table, self.texts.stated, request.scale, models)
+        else:
+            return self._missing(pl.Float64)
         self.scales[request.name] = scale
         self.findings += findings
         return values

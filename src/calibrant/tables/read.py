@@ -39,8 +39,8 @@ def read_answers(
     every signal); as a mapping it declares each signal's own.
 
     `texts` adds those of "answer", "gold" and "question" that the input has, and then neither a
-    label nor a signal is required. An input with gold answers and no labels is graded by rule,
-    unless `grade` is false.
+    label nor a signal is required. An input with gold answers and no labels is graded by rule.
+    With `grade` false, no answer is compared with a gold answer or with another sample.
     """
     signals, by = ([names] if isinstance(names, str) else names for names in (signals, by))
     loaded = load(data, Wishes.of(signals=signals, by=by, columns=columns))
@@ -52,12 +52,12 @@ def read_answers(
     mapping = check_mapping(columns or {}, [each.table for each in loaded])
     loaded, keys = join_keys(loaded, mapping, signals)
     parts = [
-        Part(Roles(samples.spread(Roles(each.table, mapping)), mapping), model)
+        Part(Roles(samples.spread(Roles(each.table, mapping), compare=grade), mapping), model)
         for each, model in zip(loaded, default_models(loaded), strict=True)
     ]
     slices = _slices(by, parts)
     frame, noticed = _identities(parts)
-    requests = _requests(parts, frame, signals, scale, trust_items=not noticed)
+    requests = _requests(parts, frame, signals, scale, compare_samples=grade and not noticed)
     for part in parts:
         part.read_signals(requests)
         part.read_outcomes(grade=grade)
@@ -126,7 +126,7 @@ def _requests(
     signals: Sequence[str],
     scale: str | Mapping[str, str] | None,
     *,
-    trust_items: bool,
+    compare_samples: bool,
 ) -> list[SignalRequest]:
     """The signals to read, among them those that are made from the rows' words."""
     asked = set(map(name_key, signals))
@@ -136,7 +136,7 @@ def _requests(
     ):
         made.append(CONFIDENCE)
     if "item" in frame and any(part.texts.has_answers for part in parts):
-        by_design = not asked and trust_items and samples.sampled_by_design(frame).any()
+        by_design = not asked and compare_samples and samples.sampled_by_design(frame).any()
         if by_design or name_key(SELF_CONSISTENCY) in asked:
             made.append(SELF_CONSISTENCY)
     return choose_signals([part.roles for part in parts], signals, scale, made)

@@ -55,13 +55,16 @@ def counts(roles: Roles) -> pl.Series | None:
     return _counts(roles.table, listed) if listed and not _labelled_once(roles, listed) else None
 
 
-def spread(roles: Roles) -> RawTable:
-    """The table with no samples left in lists: each gets a row, or they become a signal."""
+def spread(roles: Roles, *, compare: bool = True) -> RawTable:
+    """The table with no samples left in lists: each gets a row, or they become a signal.
+
+    Without `compare`, that signal is left out.
+    """
     table, listed = roles.table, _listed(roles)
     if not listed:
-        return _with_further_samples(roles)
+        return _with_further_samples(roles) if compare else table
     if _labelled_once(roles, listed):
-        return _summarised(roles, listed)
+        return _summarised(roles, listed, compare=compare)
     sizes = _counts(table, listed)
     limits.check_shape(table.name, int(sizes.sum()), 1)
     rows = pl.Series([row for row, size in enumerate(sizes) for _ in range(size)], dtype=pl.UInt32)
@@ -135,18 +138,19 @@ def _counts(table: RawTable, listed: dict[int, Lists]) -> pl.Series:
     return pl.Series(sizes, dtype=pl.UInt32)
 
 
-def _summarised(roles: Roles, listed: dict[int, Lists]) -> RawTable:
+def _summarised(roles: Roles, listed: dict[int, Lists], *, compare: bool) -> RawTable:
     """With one label for the row, nothing says which sample it judges: all count alike."""
     table, answer = roles.table, roles.find("answer")
     words = roles.find("reply") if answer is None else answer
     assert words is not None
-    samples = [_answers(cell or (), parse=answer is None) for cell in listed[words]]
     columns = {
         table.header[at]: to_column([_mean(cell or ()) for cell in listed[at]])
         for name in DEFAULT_SIGNALS
         if (at := roles.named(name)) is not None and at in listed
     }
-    columns[SELF_CONSISTENCY] = to_column([_mean(_shares(each)) for each in samples])
+    if compare:
+        samples = [_answers(cell or (), parse=answer is None) for cell in listed[words]]
+        columns[SELF_CONSISTENCY] = to_column([_mean(_shares(each)) for each in samples])
     text = (
         f"Each row of {table.name} has several samples and one label, so its signals are means "
         "over the samples. To audit each sample, give a list of labels, or the gold answer."

@@ -20,6 +20,7 @@ _REPLY: _Schema = {
     "confidence": pl.Float64,
     "truncated": pl.Boolean,
     "bare": pl.Float64,
+    "out_of": pl.Int64,
 }
 _GRADE: _Schema = {"correct": pl.Boolean, "doubtful": pl.Boolean}
 
@@ -82,8 +83,9 @@ class Texts:
         return self._replies["confidence"]
 
     @property
-    def bare_confidence(self) -> pl.Series:
-        return self._replies["bare"]
+    def stated(self) -> pl.DataFrame:
+        """`confidence` as each reply alone suggests, the `bare` number, and what it is `out_of`."""
+        return self._replies["confidence", "bare", "out_of"]
 
     @property
     def truncated(self) -> pl.Series:
@@ -114,9 +116,9 @@ class Texts:
 
     @cached_property
     def _replies(self) -> pl.DataFrame:
-        def parse(text: str) -> tuple[str | None, float | None, bool, float | None]:
-            reply = parse_reply(text)
-            return reply.answer, reply.confidence, reply.truncated, reply.bare_confidence
+        def parse(text: str) -> tuple[Any, ...]:
+            answer, confidence, truncated, _, bare, out_of = parse_reply(text)
+            return answer, confidence, truncated, bare, out_of
 
         replies = self.text("reply")
         assert replies is not None

@@ -17,6 +17,7 @@ from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.tables.answers import Answers
 from calibrant.tables.peek import paths, peek
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.signals import CONFIDENCE
 from calibrant.tables.spare import spare_columns
@@ -66,7 +67,7 @@ def audit(
     Raises:
         InputError: The data or an option cannot be used; the message says where and why.
     """
-    limit = error_limit(max_error)
+    data, limit = rereadable(data), error_limit(max_error)
     requirements = [Requirement.parse(text, _REQUIRABLE) for text in as_list(require)]
     slicings = slicings_from(by)
     columns = [name for slicing in slicings for name in slicing]

@@ -23,6 +23,7 @@ from calibrant.tables.answers import Answers
 from calibrant.tables.formats.values import stack
 from calibrant.tables.keys import join_keys
 from calibrant.tables.load import load
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable, quote, quote_all
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.roles import Roles, check_mapping, no_such_column
@@ -98,7 +99,7 @@ def grade(
     Raises:
         InputError: The data or an option cannot be used; the message says where and why.
     """
-    mapping, judges = dict(map or {}), dict(judged_by or {})
+    data, mapping, judges = rereadable(data), dict(map or {}), dict(judged_by or {})
     texts = ("answer", "gold", "question")
     answers = read_answers(data, columns=mapping, scale=scale, texts=texts, grade=False)
     _check(answers, judges)
@@ -155,7 +156,8 @@ def _tables(data: Data, mapping: Mapping[str, str]) -> list[RawTable]:
     """The input's own columns, with a row for each that `read_answers` gives."""
     loaded = load(data, Wishes.of(columns=mapping))
     mapping = check_mapping(mapping, [each.table for each in loaded])
-    return [samples.spread(Roles(each.table, mapping)) for each in join_keys(loaded, mapping)[0]]
+    joined = join_keys(loaded, mapping)[0]
+    return [samples.spread(Roles(each.table, mapping), compare=False) for each in joined]
 
 
 def _displaced(tables: Sequence[RawTable]) -> dict[str, pl.Series]:

@@ -5,8 +5,7 @@ import polars as pl
 from calibrant.answers.grading import grade_answer
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Status
-
-SPOT_CHECK_COLUMN = "human_correct"
+from calibrant.tables.copies import SPOT_CHECK_COLUMN
 
 _GRADE = {"correct": pl.Boolean, "rule": pl.String, "doubtful": pl.Boolean, "refusal": pl.Boolean}
 

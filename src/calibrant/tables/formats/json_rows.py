@@ -95,6 +95,9 @@ def _records(document: Any, name: str, known: Collection[str]) -> list[Any]:
         if isinstance(value, list) and value and isinstance(value[0], dict)
     }
     tables = [key for key, count in arrays.items() if count >= 2] or list(arrays)
+    is_unknown = not (any(arrays.values()) or count_known(list(document), known))
+    if is_unknown and len(tables) > 1:
+        return [document]  # settings, or a summary
     if tables and (max(arrays.values()) >= 2 or count_known(list(document), known) < 2):
         if len(tables) > 1:
             raise InputError(
@@ -104,6 +107,8 @@ def _records(document: Any, name: str, known: Collection[str]) -> list[Any]:
     columns = list(document.values())
     if columns and all(isinstance(column, list) for column in columns):
         if len(set(map(len, columns))) > 1:
+            if is_unknown:
+                return [document]
             lengths = quote_all(f"{key}: {len(column)}" for key, column in document.items())
             raise InputError(f"{name}: the columns differ in length ({lengths}). Pad with null.")
         return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from calibrant.tables.formats import json_rows, read_bytes
 from calibrant.tables.formats.json_rows import JsonFile
-from calibrant.tables.logs import batches, inspect_ai, lm_eval, promptfoo, uqlm
+from calibrant.tables.logs import batches, inspect_ai, lm_eval, promptfoo, records, uqlm
 from calibrant.tables.logs.records import Origin, reporting_damage
-from calibrant.tables.raw import RawTable
+from calibrant.tables.raw import Log, RawTable
 from calibrant.tables.wishes import Wishes
 
 
@@ -18,7 +18,19 @@ class Harness(NamedTuple):
     read: Callable[[JsonFile, Origin], RawTable]
 
 
+def _is_own_output(first: dict[str, Any]) -> bool:
+    """A result saved from `--json`, or a policy."""
+    own = "estimates" in first or str(first.get("kind")).startswith("calibrant")
+    return own and isinstance(first.get("format"), int)
+
+
+def _no_rows(_: JsonFile, origin: Origin) -> RawTable:
+    advice = "Calibrant wrote it as a result. Give the answers that it was made from."
+    return records.log_table(origin.name, "record", [], Log(empty_advice=advice))
+
+
 HARNESSES = (
+    Harness(_is_own_output, _no_rows),
     Harness(inspect_ai.recognises, inspect_ai.read),
     Harness(lm_eval.recognises, lm_eval.read),
     Harness(batches.recognises, batches.read),
