@@ -125,7 +125,8 @@ def test_each_data_set_has_its_own_design():
     result = analyse(
         pl.concat([two_choice().with_columns(dataset=pl.lit("pairs")), quiz]), by="dataset"
     )
-    assert [profile.design for profile in result.profiles] == ["open", "two_choice", "open"]
+    designs = {profile.slice.get("dataset"): profile.design for profile in result.profiles}
+    assert designs == {"pairs": "two_choice", "quiz": "open", None: "open"}
 
 
 @pytest.mark.parametrize("median_split", [False, True])
@@ -155,7 +156,9 @@ def test_temperature_tells_policy_from_capacity_on_fixed_bins(median_split):
         "fading": "capacity_change",
         "small": "shift_unclear",
     }
-    assert {shift.capacity for shift in result.shifts} == {"meta_d" if median_split else "d_a"}
+    assert {shift.capacity for shift in result.shifts} == {
+        "meta_d" if median_split else "inner_d_a"
+    }
     reference, hot = (p for p in result.profiles if p.model == "steady" and p.slice)
     expected = np.quantile(data["logprob"][:4000], np.arange(1, 8) / 8)
     assert hot.edges == reference.edges == pytest.approx(expected)
@@ -198,6 +201,14 @@ def test_models_are_compared_on_the_items_that_both_answered():
     assert ("a", "unmatched_items") in codes(result)
 
 
+def test_excluded_rows_bound_the_headline():
+    data = trials(400).with_columns(logprob=pl.when(pl.col("item") >= 100).then("logprob"))
+    result = analyse(data, signal="logprob")
+    bounds = result.estimate("auroc", variant="excluded_bounds")
+    assert bounds.low < analyse(trials(400), signal="logprob").estimate("auroc").value < bounds.high
+    assert ("model", "excluded_rows") in codes(result)
+
+
 def test_row_order_changes_nothing():
     parts = [trials(300, seed=at, model=f"m{at}", domain=["a", "b"] * 150) for at in range(2)]
     data = pl.concat(parts)
@@ -230,7 +241,6 @@ def test_a_constant_or_absent_signal_says_so_in_every_output(median_split, tmp_p
         (trials(50).drop("logprob"), {}, "--signal"),
         (trials(50).drop("correct"), {"signal": "logprob"}, "calibrant grade"),
         (trials(50), {"signal": "logprob", "versus": "x"}, "one of several models"),
-        (trials(2, t=["1", "1.0"]), {"signal": "logprob", "by": "t"}, "one way"),
         (trials(50), {"counts": EXAMPLE}, "either"),
         (None, {"counts": EXAMPLE, "by": "domain"}, "no columns"),
     ],

@@ -96,6 +96,13 @@ def test_intervals_cover():
     assert 0.9 <= np.mean([fit.low <= 0.8 <= fit.high for fit in fits]) < 1
 
 
+def test_a_sharp_observer_is_not_underrated():
+    rng = np.random.default_rng(7)
+    tables = [observer(rng, 400, 2.5, 3) for _ in range(300)]
+    fits = [calibrant.meta_d(*t, resamples=400, seed=at).meta_d for at, t in enumerate(tables)]
+    assert np.mean([fit.low <= 3 <= fit.high for fit in fits]) >= 0.94
+
+
 @pytest.mark.parametrize(
     ("first", "second", "reason"),
     [

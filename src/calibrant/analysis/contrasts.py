@@ -1,8 +1,9 @@
 """Differences between signals, between models and between slices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +18,8 @@ COMPARED = ("accuracy", "overconfidence", "brier", "auroc")
 
 # With more sides than this, each meets one reference, so that work grows with the sides.
 _MAX_ALL_PAIRS = 4
+
+Side = TypeVar("Side", bound=Measured)
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,26 @@ def between_signals(left: Measured, right: Measured, versus: str, resampler: Res
 def between_groups(
     left: Measured, right: Measured, versus: str, resampler: Resampler, *, min_overlap: float
 ) -> Contrast:
-    """On shared items where more than `min_overlap` of the items are shared, else on all rows."""
+    """`on_shared_items`, in the metrics that an audit compares."""
     metrics = [name for name in COMPARED if name in left.figures]
-    first, second = dict(left.figures), dict(right.figures)
+
+    def remeasure(side: Measured, rows: Booleans) -> Mapping[str, Drawn]:
+        return _on_rows(side, rows, metrics, resampler)
+
+    return on_shared_items(left, right, versus, metrics, remeasure, min_overlap=min_overlap)
+
+
+def on_shared_items(
+    left: Side,
+    right: Side,
+    versus: str,
+    metrics: Sequence[str],
+    remeasure: Callable[[Side, Booleans], Mapping[str, Drawn]],
+    *,
+    min_overlap: float = 0,
+) -> Contrast:
+    """On shared items where more than `min_overlap` of the items are shared, else on all rows."""
+    first, second = left.figures, right.figures
     n = first["accuracy"].estimate.n + second["accuracy"].estimate.n
     paired, unmatched = False, 0
     if left.group.items is not None and right.group.items is not None:
@@ -73,30 +93,34 @@ def between_groups(
         paired = len(shared) > min_overlap * max(len(on_left), len(on_right))
         if paired:
             n, unmatched = len(shared), len(on_left) + len(on_right) - 2 * len(shared)
-        if unmatched:
-            left_rows &= np.isin(left.group.items, shared, kind="table")
-            right_rows &= np.isin(right.group.items, shared, kind="table")
-            first = _on_rows(left, left_rows, metrics, resampler)
-            second = _on_rows(right, right_rows, metrics, resampler)
+        if paired and len(on_left) > n:
+            first = remeasure(left, left_rows & np.isin(left.group.items, shared, kind="table"))
+        if paired and len(on_right) > n:
+            second = remeasure(right, right_rows & np.isin(right.group.items, shared, kind="table"))
     differences = {name: difference(first[name], second[name], n) for name in metrics}
     return Contrast(left, versus, differences, paired, unmatched)
 
 
-def with_holm(family: Sequence[Contrast]) -> list[Measurement]:
-    """The family's differences, with p-values corrected within each metric."""
-    found = []
-    for metric in COMPARED:
-        tested, p_values = [], []
-        for contrast in family:
-            if drawn := contrast.differences.get(metric):
-                labelled = contrast.left.label(drawn.estimate, metric, versus=contrast.versus)
-                if drawn.draws is None:
-                    found.append(labelled)
-                else:
-                    tested.append(labelled)
-                    p_values.append(p_value(drawn.draws))
-        found += [replace(m, p_holm=float(p)) for m, p in zip(tested, holm(p_values), strict=True)]
+def tested(family: Sequence[Contrast]) -> list[dict[str, Measurement]]:
+    """Each contrast's differences, with p-values corrected by Holm's method within each metric."""
+    found = [
+        {m: c.left.label(d.estimate, m, versus=c.versus) for m, d in c.differences.items()}
+        for c in family
+    ]
+    for metric in {metric for each in found for metric in each}:
+        raw = {
+            at: p_value(drawn.draws)
+            for at, each in enumerate(family)
+            if (drawn := each.differences.get(metric)) and drawn.draws is not None
+        }
+        for at, p in zip(raw, holm(list(raw.values())), strict=True):
+            found[at][metric] = replace(found[at][metric], p_holm=float(p))
     return found
+
+
+def with_holm(family: Sequence[Contrast]) -> list[Measurement]:
+    """`tested`, as one list."""
+    return [measurement for each in tested(family) for measurement in each.values()]
 
 
 def _distinct(items: Integers) -> Integers:

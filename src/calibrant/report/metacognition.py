@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from calibrant.report import cells
 from calibrant.results.metacognition import MetacognitionResult, Profile, Shift, ShiftCode
-from calibrant.results.result import Measurement, slice_name
+from calibrant.results.result import Measurement, Slice, slice_name
 
 
 def p_text(p: float | None) -> str:
@@ -18,6 +18,7 @@ STYLES = {
     "auroc": cells.Metric("AUROC₂"),
     "z_roc_slope": cells.Metric("z-ROC slope"),
     "d_a": cells.Metric("d_a"),
+    "inner_d_a": cells.Metric("Inner d_a"),
     "confidence_criterion": cells.Metric("Confidence criterion"),
     "d_prime": cells.Metric("d′"),
     "criterion": cells.Metric("Criterion"),
@@ -39,13 +40,15 @@ class View:
 
     def __init__(self, result: MetacognitionResult) -> None:
         self.result = result
-        self.whole = [profile for profile in result.profiles if not profile.slice]
+        self._lead = (result.dataset,) if result.dataset else ()
+        self.whole = [p for p in result.profiles if tuple(p.slice) == self._lead]
+        """The headlines: each model's signal, or that within each data set."""
         self.models = list(dict.fromkeys(profile.model for profile in self.whole))
         self.slicings: dict[tuple[str, ...], list[Profile]] = {}
-        place = {model: at for at, model in enumerate(self.models)}
-        for profile in sorted(result.profiles, key=lambda profile: place[profile.model]):
-            if profile.slice:
-                self.slicings.setdefault(tuple(profile.slice), []).append(profile)
+        place = {self.name(profile): at for at, profile in enumerate(self.whole)}
+        for profile in sorted(result.profiles, key=lambda p: place.get(self.name(p), 0)):
+            if columns := tuple(self.within(profile)):
+                self.slicings.setdefault(columns, []).append(profile)
         self._found = {
             (m.model, m.signal, slice_name(m.slice), m.metric, m.versus): m
             for m in result.estimates
@@ -58,15 +61,23 @@ class View:
         return self._found.get((of.model, of.signal, slice_name(of.slice), metric, versus))
 
     def name(self, of: Profile | Shift | Measurement) -> str:
-        """The model, and its signal where there are several."""
-        return f"{of.model} ({of.signal})" if len(self.result.signals) > 1 else str(of.model)
+        """The model, with its data set and its signal where there are several."""
+        name = ", ".join([str(of.model), *(of.slice[c] for c in self._lead if c in of.slice)])
+        return f"{name} ({of.signal})" if len(self.result.signals) > 1 else name
+
+    def within(self, of: Profile | Shift | Measurement) -> Slice:
+        """The part of a slice that `name` leaves out."""
+        return {column: value for column, value in of.slice.items() if column not in self._lead}
+
+    def leads(self, measurement: Measurement) -> bool:
+        return tuple(measurement.slice) == self._lead
 
     def between_models(self) -> list[dict[str, Measurement]]:
-        """The differences of each pair of whole models, by metric."""
+        """The differences of each pair of headlines, by metric."""
         pairs: dict[tuple[str | None, ...], dict[str, Measurement]] = {}
         for m in self.result.estimates:
-            if m.versus is not None and not m.slice:
-                pairs.setdefault((m.model, m.signal, m.versus), {})[m.metric] = m
+            if m.versus is not None and self.leads(m):
+                pairs.setdefault((self.name(m), m.versus), {})[m.metric] = m
         return list(pairs.values())
 
 

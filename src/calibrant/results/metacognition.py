@@ -64,8 +64,10 @@ class Shift:
     signal: str
     slice: Slice
     versus: str
+    policy: str
+    """The criterion that moved most clearly: "confidence_criterion", or a choice's "criterion"."""
     capacity: str
-    """The metric that stands for capacity: "meta_d" where there is one, else "d_a"."""
+    """The metric that stands for capacity: "meta_d" where there is one, else "inner_d_a"."""
     p_equivalence: float | None
     """Under 0.05, capacity is shown to be within `margin` of the reference's."""
     code: ShiftCode
@@ -77,8 +79,10 @@ class MetacognitionResult(Result):
 
     signals: Sequence[str]
     profiles: Sequence[Profile]
-    """Whole models first, the most informative leading; then slices."""
+    """The headlines first, the most informative leading; then the other slices."""
+    dataset: str | None
+    """The column that holds the data set, where a model has several: each is then a headline."""
     temperature: str | None
-    """The `--by` column that holds the temperature."""
+    """The column that holds the temperature, where it is sliced by."""
     margin: float
     shifts: Sequence[Shift]

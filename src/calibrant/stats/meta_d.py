@@ -111,8 +111,8 @@ def efficiency(resampled: Resampled, cells: int, middle: int, *, median_split: b
     d_prime, criterion = meta_d_fit.type1(observed, middle)
     drawn_d_prime, drawn_criterion = meta_d_fit.type1(draws, middle)
     figures = {
-        "d_prime": unbounded(d_prime[0], drawn_d_prime, n, units),
-        "criterion": unbounded(criterion[0], drawn_criterion, n, units),
+        "d_prime": centred(d_prime[0], drawn_d_prime, n, units),
+        "criterion": centred(criterion[0], drawn_criterion, n, units),
     }
     reason = _no_meta_d(counts[..., 0], middle, float(d_prime[0]), median_split)
     best = None if reason else meta_d_fit.fit(observed, middle)
@@ -123,16 +123,28 @@ def efficiency(resampled: Resampled, cells: int, middle: int, *, median_split: b
     drawn = meta_d_fit.fit(draws, middle, near=best)
     # Where d′ changes sign, c/d′ has passed through infinity and the fit is of another model.
     drawn.meta_d[drawn.d_prime * best.d_prime <= 0] = np.nan
-    figures["meta_d"] = unbounded(best.meta_d[0], drawn.meta_d, n, units)
+    figures["meta_d"] = centred(best.meta_d[0], drawn.meta_d, n, units)
     ratio = best.meta_d[0] / best.d_prime[0]
-    figures["m_ratio"] = unbounded(ratio, drawn.meta_d / drawn.d_prime, n, units)
+    figures["m_ratio"] = centred(ratio, drawn.meta_d / drawn.d_prime, n, units)
     names = [f"s1_{rating}" for rating in range(middle, 1, -1)]
     names += [f"s2_{rating}" for rating in range(2, cells - middle + 1)]
     criteria = zip(names, best.type2_criteria(middle), drawn.type2_criteria(middle), strict=True)
     return Efficiency(
         figures,
-        {name: unbounded(value[0], each, n, units).estimate for name, value, each in criteria},
+        {name: centred(value[0], each, n, units).estimate for name, value, each in criteria},
         int(np.isnan(drawn.meta_d).sum()),
+    )
+
+
+def centred(value: float, draws: Floats, n: int, units: float) -> Drawn:
+    """A figure in z units, with its draws' median moved onto it.
+
+    A phantom confident error, which widens the draws as it should, also drags them all down, and
+    the more so the sharper the observer.
+    """
+    fitted = draws[~np.isnan(draws)]
+    return unbounded(
+        value, draws + float(value - np.median(fitted) if len(fitted) else 0), n, units
     )
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from rich.console import RenderableType
 
 from calibrant.analysis.metacognition import analyse
+from calibrant.analysis.metacognition.conditions import COLUMNS
 from calibrant.errors import InputError
 from calibrant.report.html.metacognition import metacognition_page
 from calibrant.report.html.page import Page
@@ -17,6 +18,8 @@ from calibrant.results.metacognition import MetacognitionResult
 from calibrant.stats.bins import Bins
 from calibrant.stats.meta_d import DEFAULT_FITS, checked_counts
 from calibrant.tables.answers import Answers
+from calibrant.tables.peek import peek, present
+from calibrant.tables.raw import name_key
 from calibrant.tables.read import Data, read_answers
 from calibrant.workflows.options import as_list, slicings_from
 from calibrant.workflows.outputs import Outputs
@@ -53,7 +56,8 @@ def metacognition(
     Args:
         data: A path, a pandas or Polars frame, or several of them, with a row for each answer.
         counts: nR_S1 and nR_S2, as `meta_d` takes them, in place of `data`.
-        by: Columns to slice by, each in turn. "dataset+temperature" crosses two.
+        by: Columns to slice by, each in turn. "dataset+temperature" crosses two. A data set
+            and a temperature are kept apart without being named.
         signal: Columns to analyse in place of the confidence; higher must mean surer.
         map: The column that fills a role, such as `{"gold": "label"}`.
         scale: The confidence's scale, such as "1-4"; or a mapping from signals to theirs.
@@ -68,6 +72,8 @@ def metacognition(
     slicings, bins = slicings_from(by), None
     if counts is None and data is not None:
         columns = [name for slicing in slicings for name in slicing]
+        unasked = [name for name in COLUMNS if name not in {name_key(c) for c in columns}]
+        columns += present(peek(data, [*as_list(signal), *columns], map), unasked)
         answers = read_answers(
             data,
             signals=as_list(signal),

@@ -7,7 +7,8 @@ from calibrant.analysis.groups import all_rows, check_group_count
 from calibrant.analysis.metacognition import comparisons, findings, temperature
 from calibrant.analysis.metacognition.cells import Cell, measure_cell
 from calibrant.analysis.metacognition.choices import with_choices
-from calibrant.analysis.metacognition.plan import Plan, plan_cells, temperature_among
+from calibrant.analysis.metacognition.conditions import with_conditions
+from calibrant.analysis.metacognition.plan import Plan, plan_cells
 from calibrant.errors import InputError
 from calibrant.results.metacognition import MetacognitionResult
 from calibrant.stats.bins import Bins
@@ -31,8 +32,9 @@ def analyse(
     """Measure each model as a whole and within each slicing, then compare them."""
     if not answers.signals:
         raise InputError("There is no confidence to analyse. Name its column with --signal.")
-    check_group_count(answers, slicings)
-    answers = with_choices(answers, slicings)
+    answers, conditions = with_conditions(answers, slicings)
+    check_group_count(answers, conditions.slicings)
+    answers = with_choices(answers)
     if not answers.frame["correct"].count():
         raise InputError(
             "No row says whether it is correct. Add the labels with `calibrant grade`, or name "
@@ -41,32 +43,33 @@ def analyse(
     everything = all_rows(answers)
     item_count = 0 if everything.items is None else int(everything.items.max()) + 1
     resampler = Resampler(resamples, seed, item_count)
-    column = temperature_among(answers.slices, everything)
-    plans = list(
-        plan_cells(everything, answers.signals, slicings, column, median_split, given_bins)
-    )
+    plans = list(plan_cells(everything, answers.signals, conditions, median_split, given_bins))
     _check_size(plans, resamples)
     cells = [measure_cell(plan, resampler) for plan in plans]
 
     by_model, unpaired = comparisons.between_models(cells, versus, resampler)
-    by_slice, blind_spots = comparisons.blind_spots(cells, column)
-    by_temperature, shifts, moved = temperature.shifts(cells, column, resampler)
-    whole = sorted((cell for cell in cells if not cell.group.slice), key=_least_informative_last)
+    by_slice, blind_spots = comparisons.blind_spots(cells, conditions)
+    by_temperature, shifts, moved = temperature.shifts(cells, conditions.temperature, resampler)
+    leading = [cell for cell in cells if conditions.leads([*cell.group.slice])]
+    leading.sort(key=_most_informative_first)
+    others = [cell for cell in cells if not conditions.leads([*cell.group.slice])]
     return MetacognitionResult(
         rows=count_rows(answers)[0],
         estimates=[*(m for c in cells for m in c.estimates), *by_model, *by_slice, *by_temperature],
         findings=[
-            *findings.rankings(whole),
+            *findings.rankings(leading),
             *blind_spots,
             *moved,
-            *findings.designs(cells),
+            *findings.designs(leading),
             *answers.findings,
+            *(finding for cell in leading for finding in findings.about_headline(cell)),
             *(finding for cell in cells for finding in findings.cautions(cell)),
             *unpaired,
         ],
-        profiles=[cell.profile for cell in (*whole, *(c for c in cells if c.group.slice))],
+        profiles=[cell.profile for cell in (*leading, *others)],
         shifts=shifts,
-        temperature=column,
+        dataset=conditions.dataset,
+        temperature=conditions.temperature,
         margin=temperature.MARGIN,
         sources=answers.sources,
         signals=[signal.name for signal in answers.signals],
@@ -83,6 +86,6 @@ def _check_size(plans: Sequence[Plan], resamples: int) -> None:
         )
 
 
-def _least_informative_last(cell: Cell) -> float:
+def _most_informative_first(cell: Cell) -> tuple[list[str], float]:
     value = cell.figures["meta_i"].estimate.value
-    return 1 if value is None else -value
+    return [*cell.group.slice.values()], 1 if value is None else -value

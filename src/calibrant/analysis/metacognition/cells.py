@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calibrant.analysis.bounds import what_if_bounds
 from calibrant.analysis.measure import Measured, measure, resample
 from calibrant.analysis.metacognition.plan import STIMULUS, Plan
 from calibrant.results.metacognition import ConfidenceBin, Profile
@@ -13,11 +14,11 @@ from calibrant.stats import information, intervals, kernels, z_roc
 from calibrant.stats.arrays import Booleans
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.meta_d import FIGURES, Efficiency, efficiency
-from calibrant.stats.metrics import METRICS, meta_i, undefined
+from calibrant.stats.metrics import METRICS, Drawn, meta_i, undefined
 from calibrant.stats.resample import Resampled, Resampler, Sample
 from calibrant.stats.tally import Tally
 
-_TYPE_2 = ("meta_i", "z_roc_slope", "d_a", "confidence_criterion")
+_TYPE_2 = ("meta_i", *z_roc.FIGURES, "confidence_criterion")
 
 
 @dataclass(frozen=True)
@@ -30,28 +31,18 @@ class Cell(Measured):
     rows_per_item: float
 
 
-def measure_cell(plan: Plan, resampler: Resampler, rows: Booleans | None = None) -> Cell:
-    """Measure the plan's usable rows, or the subset of them in `rows`."""
+def measure_cell(plan: Plan, resampler: Resampler) -> Cell:
     group = plan.group
-    rows = group.usable(plan.signal) if rows is None else rows
-    raw = group.sample(plan.signal, rows)
-    sample = Sample(plan.bins.index(raw.scores).astype(float), raw.correct, raw.items)
-    binned = resample(resampler, group, sample)
-    figures = measure(binned, [METRICS["accuracy"], METRICS["auroc"]])
-    if binned is None:
-        figures |= dict.fromkeys(_TYPE_2, figures["accuracy"])
-    else:
-        figures |= {"meta_i": meta_i(binned)} | z_roc.line(binned)
-        middle = plan.bins.middle
-        figures["confidence_criterion"] = z_roc.confidence_criterion(binned, len(plan.bins), middle)
+    rows = group.usable(plan.signal)
+    binned = _binned(plan, rows, resampler)
     fitted, counts = _fit(plan, binned, rows, resampler)
-    figures |= fitted.figures
+    figures = {**_type_2(plan, binned), **fitted.figures}
 
     measured = Measured(group, plan.signal, figures)
     estimates = [measured.label(drawn.estimate, name) for name, drawn in figures.items()]
     estimates += [measured.label(e, "type2_criterion", n) for n, e in fitted.type2_criteria.items()]
     if binned:
-        estimates += _variants(measured, raw, binned, resampler)
+        estimates += _variants(measured, group.sample(plan.signal), binned, resampler)
     has_line = binned is not None and figures["d_a"].estimate.value is not None
     points = np.hstack(z_roc.points(binned.observed)).tolist() if binned and has_line else []
     profile = Profile(
@@ -68,6 +59,27 @@ def measure_cell(plan: Plan, resampler: Resampler, rows: Booleans | None = None)
     )
     rows_per_item = binned.rows_per_item if binned else 1
     return Cell(group, plan.signal, figures, plan, profile, estimates, rows_per_item)
+
+
+def figures_on(plan: Plan, resampler: Resampler, rows: Booleans) -> dict[str, Drawn]:
+    """The plain figures alone, on a subset of the usable rows."""
+    binned = _binned(plan, rows, resampler)
+    return {**_type_2(plan, binned), **_fit(plan, binned, rows, resampler)[0].figures}
+
+
+def _binned(plan: Plan, rows: Booleans, resampler: Resampler) -> Resampled | None:
+    raw = plan.group.sample(plan.signal, rows)
+    sample = Sample(plan.bins.index(raw.scores).astype(float), raw.correct, raw.items)
+    return resample(resampler, plan.group, sample)
+
+
+def _type_2(plan: Plan, binned: Resampled | None) -> dict[str, Drawn]:
+    figures = measure(binned, [METRICS["accuracy"], METRICS["auroc"]])
+    if binned is None:
+        return figures | dict.fromkeys(_TYPE_2, figures["accuracy"])
+    criterion = z_roc.confidence_criterion(binned, len(plan.bins), plan.bins.middle)
+    figures |= {"meta_i": meta_i(binned), **z_roc.line(binned)}
+    return figures | {"confidence_criterion": criterion}
 
 
 def _fit(
@@ -104,6 +116,9 @@ def _variants(
     def plain(value: float, metric: str, variant: str | None = None) -> Measurement:
         return measured.label(Estimate(value=float(value), n=binned.n), metric, variant)
 
+    for name, bounds in what_if_bounds(measured.group, measured.signal, measured.figures).items():
+        if name == "excluded_bounds":  # those for doubtful labels rank the unbinned signal
+            yield from (measured.label(bound, metric, name) for metric, bound in bounds.items())
     if measured.figures["auroc"].estimate.value is not None:
         yield plain(kernels.auroc(Tally.of(raw.scores, raw.correct))[0], "auroc", "unbinned")
     if measured.figures["meta_i"].estimate.value is not None:

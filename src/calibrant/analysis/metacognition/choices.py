@@ -5,25 +5,26 @@ from dataclasses import replace
 
 import polars as pl
 
-from calibrant.analysis.metacognition.plan import CHOICES, STIMULUS, dataset_among
+from calibrant.analysis.metacognition.conditions import dataset_among
+from calibrant.analysis.metacognition.plan import CHOICES, STIMULUS
 from calibrant.answers.equivalence import equivalent
 from calibrant.tables.answers import Answers, slice_column
 
 _TEXTS = ("answer", "gold")
 
 
-def with_choices(answers: Answers, slicings: Sequence[Sequence[str]]) -> Answers:
+def with_choices(answers: Answers) -> Answers:
     """Replace the texts by `CHOICES` and `STIMULUS`: whether the gold is S2, the later choice.
 
     Both are null outside a two-choice task, and `STIMULUS` is where the answer is neither choice.
-    Each data set that is sliced by is judged apart. A two-choice task with no labels gets them.
+    Each data set is judged apart. A two-choice task with no labels gets them.
     """
     frame = answers.frame
     if not set(_TEXTS) <= set(frame.columns):
         return replace(answers, frame=frame.drop(_TEXTS, strict=False))
     gold = pl.col("gold").list.first()
     frame = frame.with_columns(gold=gold.str.strip_chars().str.to_lowercase())
-    dataset = dataset_among([name for columns in slicings for name in columns])
+    dataset = dataset_among(answers.slices)
     tasks = [frame] if dataset is None else frame.partition_by(slice_column(dataset))
     return replace(answers, frame=pl.concat(map(_with_stimulus, tasks)).drop(_TEXTS))
 

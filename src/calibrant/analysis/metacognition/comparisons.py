@@ -1,20 +1,18 @@
 """Paired differences between cells: model against model, and a slice against its siblings."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 
 from calibrant.analysis import cautions
-from calibrant.analysis.contrasts import Contrast, pairs
-from calibrant.analysis.metacognition.cells import Cell, measure_cell
-from calibrant.analysis.metacognition.plan import dataset_among
+from calibrant.analysis.contrasts import Contrast, on_shared_items, pairs, tested, with_holm
+from calibrant.analysis.metacognition.cells import Cell, figures_on
+from calibrant.analysis.metacognition.conditions import Conditions
 from calibrant.errors import InputError
 from calibrant.results.metacognition import OTHER_SLICES
 from calibrant.results.result import Finding, Measurement, slice_name
-from calibrant.stats.intervals import holm, p_value
-from calibrant.stats.metrics import difference, unbounded
+from calibrant.stats.metrics import unbounded
 from calibrant.stats.resample import Resampler
 
 SIGNIFICANT = 0.05
@@ -43,37 +41,9 @@ def contrast(
     left: Cell, right: Cell, versus: str, metrics: Sequence[str], resampler: Resampler
 ) -> Contrast:
     """On the items that both sides have, if there are any; the bins stay as they are."""
-    sides, unmatched, paired = [left, right], 0, False
-    n = sum(side.figures["accuracy"].estimate.n for side in sides)
-    if left.group.items is not None and right.group.items is not None:
-        codes = left.group.items, right.group.items
-        usable = [side.group.usable(side.signal) for side in sides]
-        own = [np.unique(items[rows]) for items, rows in zip(codes, usable, strict=True)]
-        shared = np.intersect1d(own[0], own[1], assume_unique=True)
-        if paired := len(shared) > 0:
-            n, unmatched = len(shared), len(own[0]) + len(own[1]) - 2 * len(shared)
-            for at in (at for at in (0, 1) if len(own[at]) > len(shared)):
-                rows = usable[at] & np.isin(codes[at], shared)
-                sides[at] = measure_cell(sides[at].plan, resampler, rows)
-    differences = {m: difference(sides[0].figures[m], sides[1].figures[m], n) for m in metrics}
-    return Contrast(left, versus, differences, paired, unmatched)
-
-
-def tested(family: Sequence[Contrast]) -> list[dict[str, Measurement]]:
-    """Each contrast's differences, with Holm's correction within each metric."""
-    found = [
-        {m: c.left.label(d.estimate, m, versus=c.versus) for m, d in c.differences.items()}
-        for c in family
-    ]
-    for metric in {metric for each in found for metric in each}:
-        raw = {
-            at: p_value(drawn.draws)
-            for at, each in enumerate(family)
-            if (drawn := each.differences.get(metric)) and drawn.draws is not None
-        }
-        for at, p in zip(raw, holm(list(raw.values())), strict=True):
-            found[at][metric] = replace(found[at][metric], p_holm=float(p))
-    return found
+    return on_shared_items(
+        left, right, versus, metrics, lambda side, rows: figures_on(side.plan, resampler, rows)
+    )
 
 
 def tested_by_model(families: Sequence[Sequence[Contrast]]) -> list[list[dict[str, Measurement]]]:
@@ -111,21 +81,22 @@ def between_models(
             contrast(sides[left], sides[right], right, metrics, resampler)
             for left, right in pairs(sides, versus)
         ]
-        estimates += [m for each in tested(family) for m in each.values()]
+        estimates += with_holm(family)
         if not members[0].group.slice:
             findings += cautions.pairing(family, expected=True)
     return estimates, list(dict.fromkeys(findings))
 
 
 def blind_spots(
-    cells: Sequence[Cell], temperature: str | None
+    cells: Sequence[Cell], conditions: Conditions
 ) -> tuple[list[Measurement], list[Finding]]:
     """Each slice's meta-I₂ᵣ against the mean of the model's other slices."""
 
     def varied(cell: Cell) -> str | None:
-        columns = [name for name in cell.group.slice if name != temperature]
-        dataset = dataset_among(columns)
-        return next((name for name in reversed(columns) if name != dataset), dataset)
+        if conditions.leads([*cell.group.slice]):
+            return conditions.dataset
+        fixed = (conditions.dataset, conditions.temperature)
+        return next((name for name in reversed([*cell.group.slice]) if name not in fixed), None)
 
     measurable = (c for c in cells if varied(c) and c.figures["meta_i"].draws is not None)
     siblings = families(measurable, lambda cell: all_but(varied(cell), cell))

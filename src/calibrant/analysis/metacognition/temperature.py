@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from calibrant.analysis.contrasts import Contrast
 from calibrant.analysis.metacognition import comparisons
 from calibrant.analysis.metacognition.cells import Cell
-from calibrant.analysis.metacognition.plan import reference_temperature
+from calibrant.analysis.metacognition.conditions import reference_temperature
 from calibrant.results.metacognition import Shift, ShiftCode, degrees
 from calibrant.results.result import Finding, Measurement, slice_name
 from calibrant.stats.intervals import equivalence_p
@@ -14,8 +14,8 @@ from calibrant.stats.resample import Resampler
 
 MARGIN = 0.3
 
-_POLICY = "confidence_criterion"
-_CAPACITY_NAMES = {"meta_d": "meta-d′", "d_a": "d_a"}
+_POLICIES = ("confidence_criterion", "criterion")
+_CAPACITY_NAMES = {"meta_d": "meta-d′", "inner_d_a": "d_a"}
 
 
 def shifts(
@@ -40,34 +40,41 @@ def shifts(
 
 def _against_reference(cells: Sequence[Cell], column: str, resampler: Resampler) -> list[Contrast]:
     sides = {cell.group.slice[column]: cell for cell in cells}
-    reference = sides.pop(reference_temperature(sides))
+    reference = sides.pop(reference_temperature([*sides]))
     fitted = reference.figures.get("meta_d")
-    capacity = "meta_d" if fitted and fitted.draws is not None else "d_a"
-    versus, metrics = slice_name(reference.group.slice), (_POLICY, capacity, "meta_i")
+    capacity = "meta_d" if fitted and fitted.draws is not None else "inner_d_a"
+    # A real choice has a policy of its own: how readily each answer is given.
+    policies = _POLICIES if reference.plan.design == "two_choice" else _POLICIES[:1]
+    versus, metrics = slice_name(reference.group.slice), (*policies, capacity, "meta_i")
     return [comparisons.contrast(c, reference, versus, metrics, resampler) for c in sides.values()]
 
 
 def _shift(contrast: Contrast, differences: Mapping[str, Measurement]) -> Shift:
     capacity = next(name for name in _CAPACITY_NAMES if name in differences)
-    policy, draws = differences[_POLICY], contrast.differences[capacity].draws
+    policies = [differences[name] for name in _POLICIES if name in differences]
+    policy = min(policies, key=lambda each: 2 if each.p_holm is None else each.p_holm)
+    draws = contrast.differences[capacity].draws
     p = None if draws is None else equivalence_p(draws, MARGIN)
     return Shift(
         model=str(policy.model),
         signal=str(policy.signal),
         slice=policy.slice,
         versus=contrast.versus,
+        policy=policy.metric,
         capacity=capacity,
         p_equivalence=p,
-        code=_code(policy, differences[capacity], p),
+        code=_code(policy, len(policies), differences[capacity], p),
     )
 
 
-def _code(policy: Measurement, capacity: Measurement, p_equivalence: float | None) -> ShiftCode:
+def _code(
+    policy: Measurement, criteria: int, capacity: Measurement, p_equivalence: float | None
+) -> ShiftCode:
     if p_equivalence is None or p_equivalence >= comparisons.SIGNIFICANT:
         return "capacity_change" if comparisons.is_clear(capacity) else "shift_unclear"
-    if policy.value is None:
+    if policy.p_holm is None:
         return "shift_unclear"
-    return "policy_shift" if comparisons.is_clear(policy) else "no_shift"
+    return "policy_shift" if criteria * policy.p_holm < comparisons.SIGNIFICANT else "no_shift"
 
 
 def _finding(series: Sequence[Shift], column: str) -> Finding:

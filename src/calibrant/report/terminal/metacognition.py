@@ -53,7 +53,7 @@ def _figures(
 
 
 def _name(view: View, profile: Profile) -> Text:
-    where = " × ".join(profile.slice.values())
+    where = " × ".join(view.within(profile).values())
     if not where:
         return text(view.name(profile))
     return text(where) if len(view.whole) == 1 else text(f"{view.name(profile)}: {where}")
@@ -74,7 +74,7 @@ def _slices(
     ranges: dict[str, list[tuple[float, str]]] = {}
     for profile in profiles:
         if (found := view.get(profile, "meta_i")) and found.value is not None:
-            where = " × ".join(profile.slice.values())
+            where = " × ".join(view.within(profile).values())
             ranges.setdefault(view.name(profile), []).append((found.value, where))
     rows = [
         [text(name), *(text(f"{value:z.3f} ") + text(at, "dim") for value, at in (min(r), max(r)))]

@@ -17,7 +17,7 @@ _LEAD = (
 _METHODS = (
     "The figures follow Cacioli (2026, arXiv 2603.25112). The signal is cut into eight bins at its "
     "quantiles, and tied edges are merged. Slices share the bins of their model and data set, "
-    "fixed at temperature 1.0 where it is sliced by. meta-d′ is Maniscalco and Lau’s "
+    "fixed at temperature 1.0, or the nearest. meta-d′ is Maniscalco and Lau’s "
     "maximum-likelihood fit with equal variances. Intervals are 95%, from a Bayesian bootstrap "
     "that resamples whole items and holds the bins fixed; that of meta-I₂ᵣ inverts a noncentral χ²."
 )
@@ -56,7 +56,8 @@ def metacognition_page(result: MetacognitionResult) -> Page:
 
 def _title(view: View) -> str:
     found = [view.get(profile, "meta_i") for profile in view.whole]
-    shares = [percent(max(m.value, 0)) for m in found if m and m.value is not None]
+    values = sorted((m.value for m in found if m and m.value is not None), reverse=True)
+    shares = [percent(max(value, 0)) for value in values]
     if not shares:
         return "There is too little to measure what confidence knows"
     amount = shares[0] if shares[0] == shares[-1] else f"{shares[-1]} to {shares[0]}"

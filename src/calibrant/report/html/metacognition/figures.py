@@ -10,7 +10,7 @@ from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.series import Mark, series_plot
 from calibrant.report.html.blocks import Block, Figure
 from calibrant.report.metacognition import STYLES, View
-from calibrant.results.metacognition import Profile, degrees
+from calibrant.results.metacognition import Profile, Shift, degrees
 from calibrant.results.result import slice_name
 
 _MAX_PANELS = 48
@@ -78,21 +78,27 @@ def slices(view: View, profiles: Sequence[Profile], number: int) -> list[Block]:
 def _map(view: View, profiles: Sequence[Profile], name: str) -> list[Block]:
     sizes: Counter[str] = Counter()
     for profile in profiles:
-        sizes[_label(profile)] += sum(each.n for each in profile.bins)
+        sizes[_label(view, profile)] += sum(each.n for each in profile.bins)
     labels = sorted(label for label, _ in sizes.most_common(_MAX_COLUMNS))
     models = view.models[:_MAX_PANELS]
     found = [
         (p, m, cells.tip(f"{view.name(p)}\n{slice_name(p.slice)}", m, STYLES["meta_i"]))
         for p in profiles
-        if _label(p) in labels and p.model in models and (m := view.get(p, "meta_i"))
+        if _label(view, p) in labels and p.model in models and (m := view.get(p, "meta_i"))
     ]
     if len(view.whole) == 1:
-        points = [Point(_label(p), "", m, tip) for p, m, tip in found]
+        points = [Point(_label(view, p), "", m, tip) for p, m, tip in found]
         spec = interval_plot(points, axis_title=_META_I, axis_format=".2f", reference=0)
         caption = "Lines are 95% intervals."
     else:
         tiles = [
-            Tile(view.name(p), _label(p), m.value, "–" if m.value is None else f"{m.value:z.2f}", t)
+            Tile(
+                view.name(p),
+                _label(view, p),
+                m.value,
+                "–" if m.value is None else f"{m.value:z.2f}",
+                t,
+            )
             for p, m, t in found
         ]
         spec = heatmap(tiles, columns=labels, orange=0, white=0.08, blue=0.35)
@@ -101,7 +107,7 @@ def _map(view: View, profiles: Sequence[Profile], name: str) -> list[Block]:
         cells.shown_of(len(labels), len(sizes), "slices, the largest"),
         cells.shown_of(len(models), len(view.models), "models"),
     ]
-    title = f"{_META_I} by {' × '.join(profiles[0].slice)}"
+    title = f"{_META_I} by {' × '.join(view.within(profiles[0]))}"
     return [
         Figure(name=name, title=title, spec=spec, caption=caption, note=" ".join(notes).strip())
     ]
@@ -110,40 +116,25 @@ def _map(view: View, profiles: Sequence[Profile], name: str) -> list[Block]:
 def _against_temperature(
     view: View, profiles: Sequence[Profile], column: str, name: str
 ) -> list[Block]:
-    def panel(profile: Profile) -> str:
-        rest = (value for other, value in profile.slice.items() if other != column)
-        return ", ".join([view.name(profile), *rest])
+    def panel(of: Profile | Shift) -> str:
+        rest = (value for other, value in view.within(of).items() if other != column)
+        return ", ".join([view.name(of), *rest])
 
-    columns = tuple(profiles[0].slice)
-    capacity = {
-        (s.model, s.signal, *(v for c, v in s.slice.items() if c != column)): s.capacity
-        for s in view.result.shifts
-        if tuple(s.slice) == columns
-    }
+    capacity = {panel(shift): shift.capacity for shift in view.result.shifts}
     panels = list(dict.fromkeys(map(panel, profiles)))
     marks = []
     for p in profiles:
-        x = degrees(p.slice[column])
-        if not math.isfinite(x) or panel(p) not in panels[:_MAX_PANELS]:
+        x, at = degrees(p.slice[column]), panel(p)
+        if not math.isfinite(x) or at not in panels[:_MAX_PANELS]:
             continue
-        held = (p.model, p.signal, *(v for c, v in p.slice.items() if c != column))
-        for role, metric in (
-            ("Capacity", capacity.get(held, "d_a")),
-            ("Policy", "confidence_criterion"),
-        ):
+        roles = {capacity.get(at, "inner_d_a"): "Capacity", "confidence_criterion": "Policy"}
+        roles |= {"criterion": "Policy"} if p.design == "two_choice" else {}
+        for metric, role in roles.items():
             if (m := view.get(p, metric)) and m.value is not None:
                 tip = cells.tip(f"{view.name(p)}\n{slice_name(p.slice)}", m, STYLES[metric])
                 series = f"{role}: {STYLES[metric].label}"
                 marks.append(
-                    Mark(
-                        panel=panel(p),
-                        series=series,
-                        x=x,
-                        y=m.value,
-                        low=m.low,
-                        high=m.high,
-                        tip=tip,
-                    )
+                    Mark(panel=at, series=series, x=x, y=m.value, low=m.low, high=m.high, tip=tip)
                 )
     if not marks:
         return []
@@ -158,8 +149,8 @@ def _against_temperature(
     return [figure]
 
 
-def _label(profile: Profile) -> str:
-    return " × ".join(profile.slice.values())
+def _label(view: View, profile: Profile) -> str:
+    return " × ".join(view.within(profile).values())
 
 
 def _span(profile: Profile, number: int) -> str:

@@ -36,7 +36,7 @@ def fits(view: View) -> list[Block]:
         return []
     criteria: dict[str, dict[str, Measurement]] = {}
     for m in view.result.estimates:
-        if m.metric == "type2_criterion" and not m.slice:
+        if m.metric == "type2_criterion" and view.leads(m):
             criteria.setdefault(view.name(m), {})[str(m.variant)] = m
     rows = [
         [Cell(name), Cell(variant.upper().replace("_", ", rating ")), cells.cell(m)]
@@ -54,8 +54,7 @@ def fits(view: View) -> list[Block]:
 def slices(view: View, profiles: Sequence[Profile]) -> list[Block]:
     metrics = ["accuracy", "meta_i", "auroc", "d_a"]
     metrics += ["meta_d", "m_ratio"] if shared.fitted(profiles) else []
-    columns = tuple(profiles[0].slice)
-    shifts = [shift for shift in view.result.shifts if tuple(shift.slice) == columns]
+    shifts = [s for s in view.result.shifts if s.slice.keys() == profiles[0].slice.keys()]
     headers = ["Model", "Criterion", "Capacity", "p (equivalent)", "Reading"]
     rows = [_shift_row(view, shift) for shift in shifts[:MAX_TABLE_ROWS]]
     return [
@@ -66,7 +65,7 @@ def slices(view: View, profiles: Sequence[Profile]) -> list[Block]:
 
 def differences(view: View) -> list[Block]:
     pairs = view.between_models()
-    metrics = [m for m in ("accuracy", "auroc", "m_ratio", "meta_i") if pairs and m in pairs[0]]
+    metrics = [m for m in ("accuracy", "auroc", "m_ratio", "meta_i") if any(m in p for p in pairs)]
     rows = [
         [
             Cell(view.name(pair["meta_i"]), f"minus {pair['meta_i'].versus}"),
@@ -82,7 +81,7 @@ def differences(view: View) -> list[Block]:
 def _shift_row(view: View, shift: Shift) -> list[Cell]:
     return [
         Cell(view.name(shift), f"{slice_name(shift.slice)} minus {shift.versus}"),
-        cells.cell(view.get(shift, "confidence_criterion", shift.versus)),
+        cells.cell(view.get(shift, shift.policy, shift.versus)),
         cells.cell(view.get(shift, shift.capacity, shift.versus)),
         Cell(p_text(shift.p_equivalence)),
         Cell(shared.SHIFTS[shift.code]),
@@ -91,7 +90,9 @@ def _shift_row(view: View, shift: Shift) -> list[Cell]:
 
 def _subject(view: View, profile: Profile) -> Cell:
     size = f"n = {sum(each.n for each in profile.bins):,} in {counted(len(profile.bins), 'bin')}"
-    return Cell(view.name(profile), f"{slice_name(profile.slice)}; {size}".removeprefix("; "))
+    return Cell(
+        view.name(profile), f"{slice_name(view.within(profile))}; {size}".removeprefix("; ")
+    )
 
 
 def _table(headers: Sequence[str], rows: Sequence[Sequence[Cell]], total: int) -> Table:
