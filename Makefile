@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EXAMPLE := examples/simulated_answers.csv
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint wheel bench
 
 demo: .venv/.base
-	$(BIN)/calibrant audit examples/simulated_answers.csv --by domain --report audit.html
+	$(BIN)/calibrant audit $(EXAMPLE) --by domain --report audit.html
 
 test: .venv/.dev
 	$(BIN)/pytest -n 2
@@ -14,6 +15,14 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# As a newcomer gets it: a wheel, in an empty environment, away from the checkout.
+wheel:
+	set -e; home=$$(mktemp -d); trap 'rm -rf "$$home"' EXIT; cd "$$home"; \
+	$(PYTHON) -m venv env; \
+	env/bin/pip wheel --quiet --no-deps "$(CURDIR)"; \
+	env/bin/pip install --quiet calibrant-*.whl; \
+	env/bin/python "$(CURDIR)/tests/base_install.py" "$(CURDIR)/$(EXAMPLE)"
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/interval_coverage.py
