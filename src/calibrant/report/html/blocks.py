@@ -40,6 +40,18 @@ class Notes:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Excerpt:
+    """Code or data, with the `marked` part highlighted, between its context and a note."""
+
+    title: str
+    context: str
+    before: str
+    marked: str
+    after: str
+    note: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Figure:
     """A Vega-Lite figure. `name` is its file's stem: unique in the page, never a user's text."""
 
@@ -84,4 +96,4 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Prose | Table | KeyFigures | Notes | Figure | Explorer | Fold
+Block = Prose | Table | KeyFigures | Notes | Excerpt | Figure | Explorer | Fold
