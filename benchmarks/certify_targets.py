@@ -88,10 +88,7 @@ def mate_trials(items, mates, trials, rng):
 
 
 def best(chooser, group):
-    found = [
-        (c, c.thresholds.certify(MAX_ERROR, c.failure_chance)) for c in chooser.candidates(group)
-    ]
-    return max(found, key=lambda pair: pair[1].coverage if pair[1] else 0)
+    return chooser.best(chooser.candidates(group)) or (None, None)
 
 
 def violations(trials, rng):
@@ -118,6 +115,8 @@ def on_the_atlas(seeds):
     counts, means = (coverages > 0).sum(axis=1), coverages.mean(axis=1)
     print(f"Certified: {counts.mean():.1f} of 33, least {counts.min()} (target 31)")
     print(f"Mean coverage: {means.mean():.3f}, least {means.min():.3f} (target 0.85)")
+    calls = np.mean([each.extra_calls for run in runs for each in run.certificates])
+    print(f"Extra calls per answer: {calls:.2f} of the 2 allowed")
     policy = runs[0].policy
     model = policy.rules[0].model
     calls = range(20_000)

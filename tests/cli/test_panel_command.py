@@ -31,7 +31,6 @@ def test_what_it_writes_goes_straight_into_audit(run, files, tmp_path):
     [
         (["-o", "a.csv"], "is an input"),
         (["-o", "x.csv", "--csv", "x.csv"], "its own file"),
-        (["-", "-o", "x.csv"], "a pipe"),
         (["--cost", "a=cheap"], "plain number"),
     ],
 )

@@ -7,6 +7,7 @@ from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 import calibrant
 from calibrant import InputError
+from calibrant.tables.read import read_answers
 
 TRIO = {"a": 2.0, "b": 1.0, "c": 0.0}
 
@@ -150,6 +151,15 @@ def test_self_consistency_and_entropy_of_one_models_samples():
     }
     assert result.estimate("auroc", signal="self_consistency").value == 1
     assert result.extra_calls == 3
+
+
+def test_self_consistency_is_the_one_that_the_audit_measures():
+    said = ["Paris", "paris.", None, "I don't know", "Rome", "Rome", "Oslo", None]
+    frame = pl.DataFrame({"item": [1] * 4 + [2] * 4, "answer": said, "confidence": 0.5})
+    audited = read_answers(frame).frame["signal:self_consistency"].to_list()
+    for options in ({}, {"signal": "confidence"}):
+        shares = panel(frame, **options).signals_by_row["self_consistency"]
+        assert shares.to_list() == pytest.approx(audited)
 
 
 @pytest.mark.parametrize(

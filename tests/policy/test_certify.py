@@ -66,11 +66,12 @@ def test_false_certificates_stay_rare_with_fifty_noise_signals():
 def test_mates_are_neither_copies_nor_often_absent(panel):
     result = certify(panel(), mates=2, model="weak")
     (certificate,) = result.certificates
-    assert set(certificate.mates) == {"good", "best"}
-    assert certificate.extra_calls == 2
+    assert (certificate.mates, certificate.extra_calls) == (["best"], 1)
     assert certificate.coverage > 0.6
     assert result.estimate("coverage_without_mates").value == 0
-    assert "is best, with 98.5%" in next(f.text for f in result.findings if f.code == "best_model")
+    assert "is best, with 98.5% of its 1,500" in next(
+        f.text for f in result.findings if f.code == "best_model"
+    )
 
 
 @pytest.mark.parametrize("ids", [True, False])
@@ -141,8 +142,9 @@ def test_recalibration_repairs_overconfidence(answers):
         (lambda d: d, {"mates": 5}, "at least 6 models"),
         (lambda d: d, {"mates": -1}, "number of models"),
         (lambda d: d, {"mates": 1, "pooled": True}, "--pooled"),
-        (lambda d: d, {"model": "wek"}, "no model 'wek'"),
+        (lambda d: d, {"model": "wek"}, "'wek' is not among the models"),
         (lambda d: d.drop("answer"), {"mates": 1}, "--map answer"),
+        (lambda d: d.with_columns(answer=pl.lit("")), {"mates": 1}, "--map answer"),
         (lambda d: d.drop("item"), {"mates": 1}, "--map item"),
         (lambda d: d.with_columns(surrogate="item"), {}, "more than one surrogate"),
     ],

@@ -157,6 +157,19 @@ def test_check_sees_a_shift_without_labels(answers, policy):
         calibrant.check(policy, data.drop("stated_confidence"))
 
 
+def test_failed_requests_are_no_shift(answers):
+    failed = pl.col("item") % 5 == 0
+
+    def with_failures(data):
+        status = pl.when(failed).then(pl.lit("provider error")).otherwise(pl.lit("answered"))
+        kept = pl.when(~failed).then(pl.col("correct", "stated_confidence"))
+        return data.with_columns(kept, status=status)
+
+    policy = calibrant.certify(with_failures(answers()), resamples=100).policy
+    result = calibrant.check(policy, with_failures(answers(seed=1)))
+    assert (result.checks[0].moved, result.rows.excluded) == (False, {"provider error": 600})
+
+
 def test_check_counts_mates_or_takes_the_logged_count(panel):
     data = panel(seed=1)
     wide = data.pivot("model", index="item", values="answer").sort("item")

@@ -2,7 +2,7 @@
 
 import string
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,8 +12,11 @@ from scipy.sparse import csr_array
 
 from calibrant.answers.equivalence import equivalent
 from calibrant.errors import InputError
+from calibrant.results.panel import AGREEMENT
 from calibrant.stats.arrays import Booleans, Floats, Integers
-from calibrant.tables.answers import Answers, Status
+from calibrant.tables.answers import Answers, Signal, Status
+
+PANEL = Signal(AGREEMENT, is_probability=False)
 
 MAX_COMPARISONS = 5_000_000
 """Of distinct pairs of texts, each of which costs a call to `equivalent`."""
@@ -44,12 +47,20 @@ class AnswerMatrix:
     """Claims by models: whether the model's vote is equivalent to the claim."""
 
     @classmethod
-    def of(cls, answers: Answers, models: Sequence[str] | None = None) -> Self:
-        """From answers read with their texts; `models` saves the work of comparing the others.
+    def of(
+        cls,
+        answers: Answers,
+        models: Sequence[str] | None = None,
+        *,
+        mates: Collection[str] | None = None,
+        limit: int | None = None,
+    ) -> Self:
+        """From answers read with their texts. To save work, name the `models`, or the `mates`.
 
-        Raises `InputError` if there are more than `MAX_COMPARISONS` pairs of texts to compare.
+        Then the other models are left out, or have no vote. Raises `InputError` if there are more
+        pairs of texts to compare than `limit`, or else `MAX_COMPARISONS`.
         """
-        frame = answers.frame
+        frame, limit = answers.frame, limit or MAX_COMPARISONS
         names = sorted(frame["model"].unique().cast(pl.String) if models is None else models)
         table = pl.DataFrame(
             {
@@ -67,6 +78,8 @@ class AnswerMatrix:
         item = item.astype(np.int64)
         claims, claim = np.unique(item * len(texts) + text, return_inverse=True)
         votes = _one_vote_each(names, model, item, claim)
+        if mates is not None:
+            votes = votes[np.array([name in mates for name in names])[model[votes]]]
 
         # One spare item and claim, on which nobody votes, stand for the rows that have neither.
         items = int(item.max(initial=-1)) + 1
@@ -82,7 +95,7 @@ class AnswerMatrix:
             _item_of_row=item_of_row,
             _claim_of_row=claim_of_row,
             _voted=_ones(item[votes], model[votes], (items + 1, len(names))),
-            _supports=_equivalent_claims(claims, texts, answers) @ gave,
+            _supports=_equivalent_claims(claims, claim[votes], texts, answers, limit) @ gave,
         )
 
     def agreements(self, model: str) -> tuple[Integers, Floats]:
@@ -124,7 +137,7 @@ def item_codes(answers: Answers) -> pl.Series:
     return pl.int_range(frame.height, dtype=pl.UInt32, eager=True)
 
 
-def questions_by_item(answers: Answers) -> dict[int, str | None]:
+def _questions_by_item(answers: Answers) -> dict[int, str | None]:
     """Empty where the input has no questions. Of several wordings, the first in sorted order."""
     if "question" not in answers.frame:
         return {}
@@ -168,25 +181,30 @@ def _one_vote_each(
     return votes
 
 
-def _equivalent_claims(claims: Integers, texts: pl.Series, answers: Answers) -> csr_array:
-    """Claims by claims. Each is coded as its item times the number of texts, plus its text."""
+def _equivalent_claims(
+    claims: Integers, voted: Integers, texts: pl.Series, answers: Answers, limit: int
+) -> csr_array:
+    """Claims by claims, wherever one has a vote. A claim is item × number of texts + text."""
     item, text = np.divmod(claims, max(len(texts), 1))
-    later = np.searchsorted(item, item, "right") - np.arange(len(claims))
-    if min(int(later.sum()), len(texts) ** 2 // 2) > MAX_COMPARISONS:
-        raise InputError(
-            f"These answers differ in {int(later.sum()):,} pairs, and the limit for comparing them "
-            f"is {MAX_COMPARISONS:,}. Use fewer models or items, or give only the final answers."
-        )
+    has_vote = np.bincount(voted, minlength=len(claims)) > 0
+    (rivals,) = np.nonzero(has_vote)
+    starts = np.searchsorted(item[rivals], item, "left")
+    sizes = np.searchsorted(item[rivals], item, "right") - starts
+    # Listing a pair is cheap, and among option letters most pairs are the same few texts.
+    _check_pairs(int(sizes.sum()) // 2, max(2 * limit, len(_OPTION_LETTERS) * len(claims)), limit)
+    first = np.repeat(np.arange(len(claims)), sizes)
+    second = rivals[np.arange(len(first)) - np.repeat(np.cumsum(sizes) - sizes - starts, sizes)]
     # Each claim meets itself too: a refusal is not equivalent even to the same words.
-    first = np.repeat(np.arange(len(claims)), later)
-    second = first + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+    once = (first <= second) | ~has_vote[first]
+    first, second = first[once], second[once]
     pairs = text[first] * len(texts) + text[second]
     # A sentence may echo its question, so it is compared for each item. Single words need not be.
     wordy = (texts.str.contains(r"\S\s+\S") & ("question" in answers.frame)).to_numpy()
     in_context = np.flatnonzero(wordy[text[first]] | wordy[text[second]])
     pairs[in_context] = -1 - in_context
     keys, examples, pair = np.unique(pairs, return_index=True, return_inverse=True)
-    questions = questions_by_item(answers) if len(in_context) else {}
+    _check_pairs(len(keys), limit, limit)
+    questions = _questions_by_item(answers) if len(in_context) else {}
     left, right = (texts.gather(text[side[examples]]) for side in (first, second))
     asked = np.where(keys < 0, item[first[examples]], -1).tolist()
     verdicts = (
@@ -196,6 +214,14 @@ def _equivalent_claims(claims: Integers, texts: pl.Series, answers: Answers) -> 
     same: Booleans = np.fromiter(verdicts, bool, len(keys))[pair]
     one_way = _ones(first[same], second[same], (len(claims) + 1, len(claims) + 1))
     return one_way + one_way.T
+
+
+def _check_pairs(pairs: int, most: int, limit: int) -> None:
+    if pairs > most:
+        raise InputError(
+            f"These answers differ in {pairs:,} pairs, and the limit for comparing them is "
+            f"{limit:,}. Use fewer models or items, or give only the final answers."
+        )
 
 
 def _ones(rows: Integers, columns: Integers, shape: tuple[int, int]) -> csr_array:

@@ -2,8 +2,8 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -26,8 +26,9 @@ WEAK = ("more_labels", "signal_too_weak", "cannot_tell")
 
 _MATES = 2
 _MAX_ITEMS = 3_000
-# Models are compared a few at a time, which keeps the work linear in their number.
-_MODELS_AT_ONCE = 16
+# About a second's work. Past it, every other item is left out, again and again.
+_MAX_COMPARISONS = 100_000
+_THINNINGS = (1, 2, 4, 8)
 # Mates cost calls and a column is free, so mates must keep this much more to be preferred.
 _WORTH_THE_CALLS = 0.1
 
@@ -159,21 +160,23 @@ class _Look:
         if len(groups) < 2 or "answer" not in frame or "item_code" not in frame:
             return
         strongest = sorted(groups, key=lambda m: -int(groups[m].surely_correct.sum()))[: _MATES + 1]
-        waiting = (model for model in weak if model in groups)
-        while batch := list(islice(waiting, _MODELS_AT_ONCE)):
-            rows = pl.concat([groups[model].frame for model in sorted({*batch, *strongest})])
-            part = replace(self.sample, frame=rows.drop("row"))
-            try:
-                matrix = AnswerMatrix.of(part)
-            except InputError:  # too many different texts to compare
-                return
-            for group in populations(part, pooled=False):
-                if group.model in batch:
-                    mates = [matrix.models.index(m) for m in strongest if m != group.model][:_MATES]
-                    count = agreements(matrix, group)[:, mates].sum(axis=1, dtype=float)
-                    stated = [group.scores(s) for s in part.signals if s.is_probability][:1]
-                    scores = sum((np.nan_to_num(each) / 2 for each in stated), count)
-                    yield str(group.model), (self._kept(group, scores, FAILURE_CHANCE), len(mates))
+        wanted = [groups[model].frame for model in sorted({*weak, *strongest} & set(groups))]
+        rows = pl.concat(wanted).drop("row")
+        for step in _THINNINGS:
+            part = replace(self.sample, frame=rows.filter(pl.col("item_code") % step == 0))
+            with suppress(InputError):
+                matrix = AnswerMatrix.of(
+                    part, list(groups), mates=strongest, limit=_MAX_COMPARISONS
+                )
+                break
+        else:
+            return
+        for group in populations(part, pooled=False):
+            mates = [matrix.models.index(m) for m in strongest if m != group.model][:_MATES]
+            count = agreements(matrix, group)[:, mates].sum(axis=1, dtype=float)
+            stated = [group.scores(s) for s in part.signals if s.is_probability][:1]
+            scores = sum((np.nan_to_num(each) / 2 for each in stated), count)
+            yield str(group.model), (self._kept(group, scores, FAILURE_CHANCE), len(mates))
 
     def _kept(self, group: Group, scores: Floats, failure_chance: float) -> float:
         rows = one_of_each_item(group, group.labelled, self.sample.signals, self.resampler)

@@ -1,6 +1,6 @@
 """A policy on new data: is its guarantee holding, and have its scores moved?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from calibrant.analysis.agreement import AnswerMatrix
 from calibrant.analysis.certify.population import (
     agreements,
+    names_models,
     one_of_each_item,
     origins,
     populations,
@@ -27,7 +28,7 @@ from calibrant.stats.certificate import FAILURE_CHANCE
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.monitoring import binomial_tails, shift
 from calibrant.stats.resample import Resampler
-from calibrant.tables.answers import Answers, Signal
+from calibrant.tables.answers import Answers, Signal, Status
 from calibrant.tables.raw import quote, quote_all
 
 _WORST_FIRST: list[Holding] = ["violated", "unclear", "unlabelled", "holding", "no_rule"]
@@ -38,15 +39,13 @@ def check_answers(policy: Policy, answers: Answers, *, seed: int) -> CheckResult
     pairs = _pair_up(policy, answers)
     ruled = sum(rule is not None for _, rule in pairs)
     resampler = Resampler(seed=seed)
-    check = _Check(answers, policy.guarantee.max_error, FAILURE_CHANCE / ruled, resampler)
+    mates = {mate for _, rule in pairs if rule for mate in rule.mates}
+    check = _Check(answers, policy.guarantee.max_error, FAILURE_CHANCE / ruled, resampler, mates)
     checks = [check.run(group, rule) for group, rule in pairs]
     checks.sort(key=lambda each: (_WORST_FIRST.index(each.guarantee), not each.moved))
-    read = answers.frame.height
-    skipped = sum(group.frame.height for group, rule in pairs if rule is None)
-    excluded = {"of a model with no rule": skipped} if skipped else {}
     noticed = [finding for finding in answers.findings if finding.code != "no_labels"]
     return CheckResult(
-        rows=RowCounts(read=read, used=read - skipped, excluded=excluded),
+        rows=_count_rows(pairs),
         estimates=check.estimates,
         findings=[*_same_data(policy, answers), *check.findings, *noticed],
         sources=answers.sources,
@@ -59,8 +58,7 @@ def check_answers(policy: Policy, answers: Answers, *, seed: int) -> CheckResult
 
 def _pair_up(policy: Policy, answers: Answers) -> Sequence[tuple[Group, Rule | None]]:
     first, *others = policy.rules
-    named = any("model" in source.columns for source in answers.sources)
-    anonymous = len(answers.sources) == 1 and not (named or others or policy.uncertified)
+    anonymous = not (names_models(answers) or others or policy.uncertified)
     if first.model is None or anonymous:
         (group,) = populations(answers, pooled=True)
         return [(replace(group, model=first.model), first)]
@@ -71,6 +69,22 @@ def _pair_up(policy: Policy, answers: Answers) -> Sequence[tuple[Group, Rule | N
             f"It is for {quote_all((rule.model for rule in policy.rules), 5)}."
         )
     return pairs
+
+
+def _failed(group: Group) -> Booleans:
+    """Requests that got no answer, which a certificate does not count either."""
+    failed: Booleans = (group.frame["status"] == Status.PROVIDER_ERROR.value).to_numpy()
+    return failed & ~group.labelled
+
+
+def _count_rows(pairs: Sequence[tuple[Group, Rule | None]]) -> RowCounts:
+    read = sum(group.frame.height for group, _ in pairs)
+    reasons = {
+        "of a model with no rule": sum(group.frame.height for group, rule in pairs if not rule),
+        Status.PROVIDER_ERROR.value: sum(int(_failed(g).sum()) for g, rule in pairs if rule),
+    }
+    excluded = {reason: count for reason, count in reasons.items() if count}
+    return RowCounts(read=read, used=read - sum(excluded.values()), excluded=excluded)
 
 
 def _same_data(policy: Policy, answers: Answers) -> Iterator[Finding]:
@@ -87,6 +101,7 @@ class _Check:
     alarm_chance: float
     """Shared among the models, so that a sound policy for many raises no more false alarms."""
     resampler: Resampler
+    mates: Collection[str]
     estimates: list[Measurement] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     matrix: AnswerMatrix | None = None
@@ -111,7 +126,7 @@ class _Check:
     def _values(self, group: Group, rule: Rule, name: str) -> Floats:
         counts_mates = name == AGREEMENT and bool(rule.mates)
         if counts_mates and "answer" in self.answers.frame:
-            self.matrix = self.matrix or AnswerMatrix.of(self.answers)
+            self.matrix = self.matrix or AnswerMatrix.of(self.answers, mates=self.mates)
             if set(rule.mates) <= set(self.matrix.models):
                 columns = [self.matrix.models.index(mate) for mate in rule.mates]
                 counts: Floats = agreements(self.matrix, group)[:, columns].sum(axis=1)
@@ -156,10 +171,12 @@ class _Check:
         self._say(group, holding, text)
         return holding
 
-    def _moved(self, measured: Measured, rule: Rule, scores: Floats) -> bool:
+    def _moved(self, measured: Measured, rule: Rule, scores: Floats) -> bool | None:
         group, then = measured.group, rule.evidence
-        everything = np.ones(len(scores), dtype=bool)
-        scores = scores[one_of_each_item(group, everything, self.answers.signals, self.resampler)]
+        rows = one_of_each_item(group, ~_failed(group), self.answers.signals, self.resampler)
+        if not len(rows):
+            return None
+        scores = scores[rows]
         kept = share(int((scores >= rule.threshold).sum()), len(scores))
         missing = share(int(np.isnan(scores).sum()), len(scores))
         distance, p_value = shift(scores, then.cuts, then.reaching, then.items)

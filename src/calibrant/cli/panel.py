@@ -63,8 +63,8 @@ def panel(
 
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
     delivery.prepare(files)
-    if output:
-        _check_output(output, files, [report, csv])
+    if output and output.resolve() in (path.resolve() for path in (report, csv) if path):
+        raise InputError(f"-o and another option both name {output}. Give each its own file.")
     result = calibrant.panel(
         files,
         members=members,
@@ -83,15 +83,6 @@ def panel(
     delivery.send(result)
     if output:
         typer.echo(f"Wrote {printable(str(output))}", err=True)
-
-
-def _check_output(output: Path, files: list[str], others: list[Path | None]) -> None:
-    if output.resolve() in (path.resolve() for path in others if path):
-        raise InputError(f"-o and another option both name {output}. Give each its own file.")
-    if any(name == "-" or Path(name).is_fifo() for name in files):
-        raise InputError(
-            "-o reads the input twice, which a pipe does not allow. Give it as a file."
-        )
 
 
 def _prices(given: list[str] | None) -> dict[str, float]:

@@ -94,7 +94,7 @@ class Policy(Stored):
     def rule(self, model: str | None = None) -> Rule | None:
         """The model's rule, or None if it has none. A policy for one model needs no name."""
         if model is not None:
-            return self._rules.get(model) or self._rules.get(None)
+            return self._rules.get(str(model)) or self._rules.get(None)
         if len(self.rules) + len(self.uncertified) > 1:
             raise InputError(
                 "This policy is for several models. Say whose answer this is, "
@@ -132,7 +132,9 @@ class Policy(Stored):
         scales = {"confidence": scale} if isinstance(scale, str) else scale or {}
         values = []
         for term in rule.signals:
-            value = term.read(given.get(term.name, given.get(term.column)), scales.get(term.name))
+            # A row may hold another column under the signal's name, so the certified one wins.
+            key = term.column if term.column in given and term.name not in signals else term.name
+            value = term.read(given.get(key), scales.get(term.name))
             if value is None:
                 return Decision(False, f"{term.name} is missing")
             if rule.mates and term.name == AGREEMENT and value not in range(len(rule.mates) + 1):

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise
 from numbers import Real
 from typing import Any, ClassVar, Literal
@@ -46,9 +47,9 @@ class Term(Stored):
 
     def read(self, given: object, scale: str | None) -> float | None:
         """The value as it is weighted, or None if missing. `scale` overrides the term's own."""
-        if given is None:
+        if given is None or type(given).__name__ == "NAType":  # pandas' own missing value
             return None
-        if not isinstance(given, float | int | Real):
+        if not isinstance(given, float | int | Real | Decimal):
             raise InputError(f"{self.name} must be a number or None, not a {type(given).__name__}.")
         value = float(given)
         if not math.isfinite(value):

@@ -18,7 +18,7 @@ HOLDING: dict[Holding, tuple[str, Tone]] = {
 }
 MOVED: dict[bool | None, tuple[str, Tone]] = {
     True: ("moved", "warn"),
-    False: ("no shift seen", "good"),
+    False: ("no\u00a0shift", "good"),
     None: ("–", "neutral"),
 }
 
@@ -46,7 +46,7 @@ def sentence(result: CertifyResult, certificate: Certificate) -> str:
     return next(f.text for f in result.findings if (f.model, f.code) == key)
 
 
-def before(index: Index, certificate: Certificate, metric: str) -> Measurement | None:
-    """The figure for the score's first probability, as it was given."""
-    found = (index.get(certificate.model, signal, metric) for signal in certificate.weights)
+def before(result: CertifyResult, index: Index, certificate: Certificate) -> Measurement | None:
+    """The ECE of the model's probability as it was given."""
+    found = (index.get(certificate.model, signal, "ece") for signal in result.signals)
     return next(filter(None, found), None)

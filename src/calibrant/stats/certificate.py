@@ -76,9 +76,15 @@ class Thresholds:
         levels = np.append(tally.levels[::-1], -np.inf)
         return cls(levels[keep], levels[keep + 1], accepted[keep], wrong[keep], rows)
 
-    def aimed_at(self, coverage: float) -> "Thresholds":
+    def aimed_at(self, coverage: float | None) -> "Thresholds":
         """Start near the coverage where a test is likeliest to pass, as found on *other* rows."""
+        if coverage is None:
+            return self
         return replace(self, starts=((0.25 * coverage, 0.1), (0.8 * coverage, 0.86)))
+
+    def all_or_nothing(self) -> "Thresholds":
+        """Test only the laxest threshold."""
+        return replace(self, starts=((1.0, 1.0),))
 
     def certify(self, max_error: float, failure_chance: float = FAILURE_CHANCE) -> Gate | None:
         """The laxest threshold whose true error is at most `max_error`, if any can be shown."""

@@ -25,6 +25,8 @@ _TOLERATED_LOSS = 0.02
 # What a mate loses by sharing a wrong answer, against 1 gained by sharing a right one.
 _SHARED_ERROR_COST = 3
 _MIN_MATE_OVERLAP = 0.8
+# How much more often a mate must agree with a right answer than with a wrong one.
+_MIN_MATE_CONTRAST = 0.2
 
 
 @dataclass(frozen=True)
@@ -34,18 +36,18 @@ class Fusion:
     positions: Sequence[int]
     weights: Sequence[float]
     """The weightiest comes first and is 1 or −1, so that it keeps its own units."""
-    aim: float
-    """The coverage at which a test is likeliest to pass."""
-    reach: float
+    aim: float | None = None
+    """The coverage at which a test is likeliest to pass, if the rows show one."""
+    reach: float = 0.0
     """The share of all rows that it is expected to keep."""
-    evidence: float
+    evidence: float = 0.0
     """Its log-likelihood less that of the accuracy alone."""
 
 
 def choose_fusion(
     signals: Sequence[Floats], correct: Booleans, directed: Sequence[bool], max_error: float
-) -> Fusion | None:
-    """Add signals one by one while each earns its place. None if no signal varies.
+) -> Fusion:
+    """Add signals one by one while each earns its place; if none varies, take the fullest.
 
     A `directed` signal is known to rise with trust, and is let in unless the rows speak against
     it. Any other must beat what the luckiest of that many pure-noise signals would show.
@@ -68,9 +70,10 @@ def choose_fusion(
         ]
         earned = [(f, gain) for f, gain in fits if gain > 0 and f.reach >= reach - _TOLERATED_LOSS]
         if not earned:
-            return best or max(fits, key=lambda pair: pair[1], default=(None, 0))[0]
+            best = best or max(fits, key=lambda pair: pair[1], default=(None, 0))[0]
+            break
         best = max(earned, key=lambda pair: (pair[0].reach, pair[1]))[0]
-    return best
+    return best or Fusion([int(np.isnan(signals).sum(axis=1).argmin())], [1.0])
 
 
 def _fit(
@@ -114,15 +117,22 @@ def choose_mates(agrees: Floats, correct: Booleans, most: int) -> list[int]:
     """The columns that most often share a right answer, and least often a wrong one.
 
     `agrees` is 1, 0, or NaN where that mate has no answer, which leaves the row with no signal.
-    After the first, a mate is passed over if it would do that to many rows.
+    After the first, a mate is passed over if it would do that to many rows. So is one whose
+    agreement says next to nothing, such as a copy of the model or a model that guesses.
     """
+    # One phantom disagreement on each side, so that a few errors cannot condemn a mate.
+    with_right, with_wrong = (
+        np.nansum(side, axis=0) / ((~np.isnan(side)).sum(axis=0) + 1)
+        for side in (agrees[correct], agrees[~correct])
+    )
+    telling = with_right - with_wrong >= _MIN_MATE_CONTRAST
     worth = np.where(correct, 1, -_SHARED_ERROR_COST)[:, None]
     chosen: list[int] = []
     count, least = np.zeros((len(agrees), 1)), 0.0
     while len(chosen) < most:
         counts = count + agrees
         rows = (~np.isnan(counts)).sum(axis=0)
-        eligible = rows > least
+        eligible = telling & (rows > least)
         eligible[chosen] = False
         if not eligible.any():
             break

@@ -17,6 +17,7 @@ from calibrant.report.terminal.certify import certify_summary
 from calibrant.results.certify import CertifyResult
 from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.tables.peek import peek, present
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.workflows.options import as_list, error_limit
 from calibrant.workflows.outputs import Outputs
@@ -77,6 +78,7 @@ def certify(
         raise InputError(f"--mates {mates}: give a number of models, such as 2.")
     if pooled and (mates or model):
         raise InputError("--pooled treats all rows alike, so it takes no --mates or --model.")
+    data = rereadable(data)
     answers = read_answers(
         data,
         signals=as_list(signal),

@@ -16,6 +16,7 @@ from calibrant.report.html.page import Page
 from calibrant.report.terminal.check import check_summary
 from calibrant.results.certify import POOLED, CheckResult
 from calibrant.tables.peek import peek, present
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.roles import PROBABILITIES
 from calibrant.tables.signals import CONFIDENCE
@@ -61,7 +62,12 @@ def check(
     requirements = [Requirement.parse(text, _REQUIRABLE) for text in as_list(require)]
     policy = policy if isinstance(policy, Policy) else Policy.load(policy)
     terms = {term.name: term for rule in policy.rules for term in rule.signals}
-    tables = peek(data, list(terms), map)
+    data = rereadable(data)
+    tables = peek(data, [*terms, *(term.column for term in terms.values())], map)
+    stated = terms.get(CONFIDENCE)
+    if stated and all(present([table], [stated.column]) for table in tables):
+        # The certified column, even where another is the plainer candidate for the role.
+        map = {CONFIDENCE: stated.column, **(map or {})}
     count_mates = any(rule.mates for rule in policy.rules)
     # A log of production has the count, and not the mates' answers.
     if count_mates and not present(tables, [AGREEMENT]):

@@ -16,6 +16,7 @@ from calibrant.report.terminal.panel import panel_summary
 from calibrant.results.panel import PanelResult
 from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.store.files import check_output
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.rows import check_suffix, with_columns_added
 from calibrant.workflows.options import as_list
@@ -78,6 +79,7 @@ def panel(
     wanted = Wanted(size=size, costs=cost or {}, budget=budget)
     if isinstance(members, str):
         members = [name.strip() for name in members.split(",") if name.strip()]
+    data = rereadable(data)
     answers = read_answers(
         data, signals=as_list(signal), columns=map, scale=scale, texts=("answer", "question")
     )

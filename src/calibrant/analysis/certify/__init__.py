@@ -1,6 +1,6 @@
 """For each model: choose a score, certify a threshold on it, and say what that costs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -14,18 +14,20 @@ from calibrant.analysis.certify.population import populations
 from calibrant.analysis.exclusions import count_rows
 from calibrant.analysis.groups import Group, check_group_count
 from calibrant.analysis.measure import Measured
+from calibrant.analysis.panel.members import resolve
 from calibrant.analysis.verdicts import Judgement
 from calibrant.errors import InputError
 from calibrant.policy.policy import Policy
 from calibrant.policy.rule import AGREEMENT, Rule
 from calibrant.results.certify import POOLED, Certificate, CertifyResult
-from calibrant.results.result import Finding, Measurement
+from calibrant.results.result import Finding, Measurement, RowCounts
 from calibrant.results.wording import counted, percent
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import wilson
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Signal
-from calibrant.tables.raw import quote, quote_all
+
+_NO_MATE = " No mate added enough to be worth its call."
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,9 @@ def certify_answers(
     chooser = (
         replace(alone, matrix=_matrix(answers, groups, mates), mates=mates) if mates else alone
     )
+    wanted = {resolve(name, [str(group.model) for group in groups], "--model") for name in models}
     outcomes = []
-    for group in _wanted(groups, models):
+    for group in (group for group in groups if not wanted or group.model in wanted):
         rules.single_origin(group)
         outcomes.append(_certify(answers, group, chooser))
         if mates:
@@ -67,11 +70,9 @@ def certify_answers(
             outcomes[-1].figures.estimates.append(figure)
     outcomes.sort(key=lambda outcome: verdicts.usability(outcome.judgement.verdict))
 
-    # With mates, a labelled row needs no signal of its own to be used.
-    rows, _ = count_rows(replace(answers, signals=[]) if mates else answers)
     said = [replace(o.judgement.finding, model=o.certificate.model) for o in outcomes]
     result = CertifyResult(
-        rows=rows,
+        rows=_count_rows(answers, wanted, mates),
         estimates=[estimate for outcome in outcomes for estimate in outcome.figures.estimates],
         findings=[*said, *_best_model(answers, groups, alone), *answers.findings],
         sources=answers.sources,
@@ -85,17 +86,18 @@ def certify_answers(
     )
     certified = [outcome.rule for outcome in outcomes if outcome.rule]
     others = [str(outcome.certificate.model) for outcome in outcomes if not outcome.rule]
-    return result, rules.policy_of(
-        answers, certified, others, max_error, seed
-    ) if certified else None
+    policy = rules.policy_of(answers, certified, others, max_error, seed) if certified else None
+    return result, policy
 
 
-def _wanted(groups: Sequence[Group], models: Sequence[str]) -> list[Group]:
-    known = [group.model for group in groups]
-    for model in models:
-        if model not in known:
-            raise InputError(f"There is no model {quote(model)}. Choose from: {quote_all(known)}.")
-    return [group for group in groups if not models or group.model in models]
+def _count_rows(answers: Answers, wanted: Collection[str], mates: int) -> RowCounts:
+    if mates:  # a labelled row needs no signal of its own, and any model's may be a vote
+        return count_rows(replace(answers, signals=[]))[0]
+    frame = answers.frame
+    own = frame.filter(pl.col("model").is_in(list(wanted))) if wanted else frame
+    rows, _ = count_rows(replace(answers, frame=own))
+    others = {"of another model": frame.height - own.height} if own.height < frame.height else {}
+    return replace(rows, read=frame.height, excluded={**rows.excluded, **others})
 
 
 def _matrix(answers: Answers, groups: Sequence[Group], mates: int) -> AnswerMatrix:
@@ -104,7 +106,7 @@ def _matrix(answers: Answers, groups: Sequence[Group], mates: int) -> AnswerMatr
             f"--mates {mates} needs at least {mates + 1} models, and the input has {len(groups)}. "
             "Give other models' answers to the same items too."
         )
-    if "answer" not in answers.frame:
+    if "answer" not in answers.frame or answers.frame["answer"].is_null().all():
         raise InputError("--mates compares answers. Name their column, as in --map answer=COL.")
     if "item_code" not in answers.frame:
         raise InputError(
@@ -116,21 +118,24 @@ def _matrix(answers: Answers, groups: Sequence[Group], mates: int) -> AnswerMatr
 
 def _certify(answers: Answers, group: Group, chooser: Chooser) -> _Outcome:
     model, resampler = group.model or POOLED, chooser.resampler
-    judged = [
-        (_judge(model, candidate, chooser), candidate)
-        for candidate in chooser.candidates(group)
-        if len(candidate.thresholds.values)
-    ]
-    if not judged:
+    candidates = [each for each in chooser.candidates(group) if len(each.thresholds.values)]
+    if not candidates:
         only = chooser.signals[0] if len(chooser.signals) == 1 else None
         judgement = verdicts.cannot_tell(model, group, only)
+        if chooser.mates and group.labelled.any():
+            judgement = replace(judgement, text=judgement.text + _NO_MATE)
         estimates = verdicts.certificate_figures(Measured(group, only, {}), judgement)
         certificate = Certificate(model=group.model, code="cannot_tell", summary="cannot tell")
         return _Outcome(judgement, certificate, Figures(estimates))
 
+    best = chooser.best(candidates)
+    judged = ((_judge(model, each, chooser), each) for each in (best[:1] if best else candidates))
     judgement, candidate = min(judged, key=lambda pair: verdicts.usability(pair[0].verdict))
-    judgement = replace(judgement, text=judgement.text + "".join(_how(group, candidate, judgement)))
-    figures = describe(group, candidate, resampler)
+    how = "".join(_how(group, candidate, judgement))
+    if chooser.mates and not candidate.mates:
+        how += _NO_MATE
+    judgement = replace(judgement, text=judgement.text + how)
+    figures = describe(group, candidate, chooser.signals, resampler)
     measured = Measured(group, Signal(candidate.name, is_probability=False), {})
     figures.estimates[:0] = _headline(measured, judgement)
     gate, verdict = judgement.gate, judgement.verdict
@@ -180,8 +185,8 @@ def _how(group: Group, candidate: Candidate, judgement: Judgement) -> Iterator[s
     if candidate.mates:
         calls = counted(len(candidate.mates), "extra call")
         yield (
-            f" Agreement is how many of these give an equivalent answer, at {calls} "
-            f"for each: {', '.join(candidate.mates)}."
+            f" Agreement counts the mates that give an equivalent answer "
+            f"({', '.join(candidate.mates)}), at {calls} per answer."
         )
     if len(candidate.weights) > 1:
         rescaled = [signal.name for signal in candidate.weights if signal.is_probability]
@@ -204,7 +209,10 @@ def _best_model(answers: Answers, groups: Sequence[Group], alone: Chooser) -> It
         return
     best = max(labelled, key=lambda g: float(wilson(g.surely_correct.sum(), g.labelled.sum())[0]))
     right, kept = best.surely_correct.sum() / best.labelled.sum(), alone.coverage(best)
-    text = f"The most accurate model here is {best.model}, with {percent(right, 1)} right"
+    text = (
+        f"The most accurate model here is {best.model}, with {percent(right, 1)} of its "
+        f"{counted(int(best.labelled.sum()), 'answer')} right"
+    )
     if kept:
         text += (
             f". Used alone, with a gate on its own signals, it keeps {percent(kept)}. It was "

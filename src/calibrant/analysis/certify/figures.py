@@ -1,5 +1,6 @@
 """How well a chosen score ranks, and how well it can be turned into a probability."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -27,7 +28,9 @@ class Figures:
     calibrator: Calibrator | None = None
 
 
-def describe(group: Group, candidate: Candidate, resampler: Resampler) -> Figures:
+def describe(
+    group: Group, candidate: Candidate, offered: Sequence[Signal], resampler: Resampler
+) -> Figures:
     """All on the items that certify, and on the certificate's labels."""
     score = Signal(candidate.name, is_probability=False)
     correct, scored = group.surely_correct[candidate.rows], ~np.isnan(candidate.scores)
@@ -48,10 +51,12 @@ def describe(group: Group, candidate: Candidate, resampler: Resampler) -> Figure
     if scored.sum() < recalibration.MIN_ROWS:
         return figures
 
-    stated = next((signal for signal in candidate.weights if signal.is_probability), None)
-    if stated:
-        before = Sample(group.scores(stated)[candidate.rows], correct, is_probability=True)
-        measure(before.where(scored), stated, ["ece", "brier"], None)
+    for stated in (signal for signal in (*candidate.weights, *offered) if signal.is_probability):
+        given = group.scores(stated)[candidate.rows]
+        before = Sample(given, correct, is_probability=True).where(scored & ~np.isnan(given))
+        if len(before):
+            measure(before, stated, ["ece", "brier"], None)
+            break
     rng = resampler.rng("folds")
     tally = recalibration.thinned(ranked.observed, rng)
     after = {

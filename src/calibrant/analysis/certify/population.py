@@ -22,6 +22,12 @@ def populations(answers: Answers, *, pooled: bool) -> list[Group]:
     return [everything] if pooled else everything.models()
 
 
+def names_models(answers: Answers) -> bool:
+    """False where the only model is called after its file, which says nothing about it."""
+    in_a_column = any("model" in source.columns for source in answers.sources)
+    return in_a_column or answers.frame["model"].n_unique() > 1
+
+
 def one_of_each_item(
     group: Group, among: Booleans, signals: Sequence[Signal], resampler: Resampler
 ) -> Integers:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import numpy as np
 
 from calibrant.analysis.certify.choice import Candidate
-from calibrant.analysis.certify.population import origins
+from calibrant.analysis.certify.population import names_models, origins
 from calibrant.analysis.groups import Group
 from calibrant.errors import InputError
 from calibrant.policy.policy import Dataset, Guarantee, Policy
@@ -56,12 +56,11 @@ def rule_of(
 ) -> Rule:
     scores = np.sort(candidate.scores[~np.isnan(candidate.scores)])
     cuts = np.unique(scores[len(scores) * np.arange(_CUTS) // _CUTS])
-    named = any("model" in source.columns for source in answers.sources) or len(answers.sources) > 1
     ends = np.cumsum([source.rows for source in answers.sources])
     inputs = np.unique(np.searchsorted(ends, group.frame["row"].to_numpy(), "right"))
     sources = [answers.sources[at] for at in inputs]
     return Rule(
-        model=group.model if named else None,
+        model=group.model if names_models(answers) else None,
         signals=tuple(_term(s, weight, sources) for s, weight in candidate.weights.items()),
         mates=tuple(candidate.mates),
         threshold=gate.threshold,

@@ -4,17 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from calibrant.analysis.agreement import PANEL
 from calibrant.analysis.groups import Group
 from calibrant.analysis.measure import Measured
-from calibrant.results.panel import AGREEMENT
 from calibrant.results.result import Measurement, Slice
 from calibrant.stats.arrays import Booleans
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import Resampler, Sample
 from calibrant.tables.answers import Signal
-
-PANEL = Signal(AGREEMENT, is_probability=False)
 
 
 def share(group: Group, flagged: Booleans, among: Booleans, resampler: Resampler) -> Estimate:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from calibrant.analysis.agreement import PANEL
 from calibrant.analysis.groups import Group
 from calibrant.analysis.measure import measure, resample
-from calibrant.analysis.panel.figures import PANEL, labelled, share
+from calibrant.analysis.panel.figures import labelled, share
 from calibrant.results.panel import AGREEMENT, Fifth
 from calibrant.results.result import Measurement
 from calibrant.stats.association import LIFT

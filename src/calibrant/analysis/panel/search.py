@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from calibrant.analysis.agreement import PANEL
 from calibrant.analysis.groups import Group
 from calibrant.analysis.measure import Measured, measure, resample
 from calibrant.analysis.panel.errors import Ballots
-from calibrant.analysis.panel.figures import PANEL
 from calibrant.errors import InputError
 from calibrant.results.panel import BestPanel, Outcome
 from calibrant.results.result import Measurement

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from calibrant.analysis.agreement import AnswerMatrix
+from calibrant.analysis.agreement import PANEL, AnswerMatrix
 from calibrant.analysis.groups import Group
 from calibrant.analysis.panel import errors, lift, notes, ranking
-from calibrant.analysis.panel.figures import PANEL
 from calibrant.analysis.panel.members import resolve, seat
 from calibrant.analysis.panel.samples import (
     CONSISTENCY,
@@ -225,7 +224,7 @@ def _new_signals(
 def _count_rows(
     frame: pl.DataFrame, is_member: pl.Series, leading: Signal, graded: bool
 ) -> RowCounts:
-    unscored = "a mate has no row" if leading == PANEL else "only one sample"
+    unscored = "a mate has no row" if leading == PANEL else "no answer, or no other sample"
     reason = (
         pl.when(~is_member)
         .then(pl.lit("not a member"))

@@ -168,7 +168,7 @@ def _recalibration_blocks(result: CertifyResult, index: Index) -> list[Block]:
     rows = [
         [
             Cell(_name(c)),
-            cells.cell(policy_words.before(index, c, "ece")),
+            cells.cell(policy_words.before(result, index, c)),
             *(cells.cell(index.get(c.model, c.signal, "ece", method)) for method in METHODS),
             Cell(c.calibrator),
         ]

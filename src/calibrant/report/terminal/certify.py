@@ -42,7 +42,7 @@ def _many_models(result: CertifyResult, wide: bool) -> Iterator[RenderableType]:
     elif len(result.signals) > 1 or not wide:
         columns["Signals"] = [text(c.signal or "–") for c in certificates]
     if wide and any(c.calibrator for c in certificates):
-        columns["ECE, recalibrated"] = [_ece(index, c) for c in certificates]
+        columns["ECE, recalibrated"] = [_ece(result, index, c) for c in certificates]
     if wide and any(c.mates for c in certificates):
         columns["Mates"] = [text(", ".join(map(names.__getitem__, c.mates))) for c in certificates]
     yield table(list(columns), list(zip(*columns.values(), strict=True)))
@@ -62,8 +62,8 @@ def _outcome(certificate: Certificate) -> Text:
     return text(said, VERDICTS[certificate.code][1])
 
 
-def _ece(index: Index, certificate: Certificate) -> Text:
-    before = policy_words.before(index, certificate, "ece")
+def _ece(result: CertifyResult, index: Index, certificate: Certificate) -> Text:
+    before = policy_words.before(result, index, certificate)
     after = index.get(certificate.model, certificate.signal, "ece", certificate.calibrator)
     return Text(" → ").join(figure(each, interval=False) for each in (before, after) if each)
 
@@ -83,7 +83,7 @@ def _one_model(result: CertifyResult) -> Iterator[RenderableType]:
         ]
         if (found := index.get(only.model, only.signal, metric))
     ]
-    if before := policy_words.before(index, only, "ece"):
+    if before := policy_words.before(result, index, only):
         rows.append([text(f"ECE of {before.signal} as given"), figure(before)])
     rows += [
         [text(f"ECE, {method}{' (chosen)' * (method == only.calibrator)}"), figure(after)]
