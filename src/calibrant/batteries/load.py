@@ -41,6 +41,11 @@ def load_questions(
     return questions if items is None else questions.sample(items, seed)
 
 
+def is_name(source: str) -> bool:
+    """Whether it names a set of questions, and not a file."""
+    return name_key(source) in {builtin.NAME, *(name_key(one.name) for one in published.SETS)}
+
+
 def _from_input(source: Input, columns: Mapping[str, str]) -> QuestionSet:
     if isinstance(source, str) and source != "-" and not Path(source).expanduser().exists():
         names = ", ".join([builtin.NAME, *(one.name for one in published.SETS if one.url)])

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option, echo
 
 import calibrant
-from calibrant.cli import options
+from calibrant.cli import options, run_options
 from calibrant.errors import InputError
 from calibrant.results.wording import printable
 
@@ -31,6 +31,11 @@ SpotCheck = Annotated[
 def grade(
     files: options.Files,
     output: Output = None,
+    judge: run_options.Judge = None,
+    base_url: run_options.BaseUrl = None,
+    concurrency: run_options.Concurrency = 8,
+    max_calls: run_options.MaxCalls = None,
+    max_tokens: run_options.MaxTokens = None,
     against: Against = None,
     judged_by: JudgedBy = None,
     spot_check: SpotCheck = None,
@@ -46,6 +51,7 @@ def grade(
     """Mark each answer right or wrong by rule, and say how far the marks can be trusted.
 
     Each row has an answer or a reply, and a gold answer; " | " separates aliases.
+    A judge's replies are kept in OUT.csv.judge, so that none is bought twice.
     --against, --judged-by and --map repeat.
     """
     from calibrant.cli.deliver import Delivery
@@ -63,6 +69,12 @@ def grade(
     delivery.prepare(files)
     result = calibrant.grade(
         files,
+        judge=judge,
+        base_url=base_url,
+        judge_folder=output and output.with_name(f"{output.name}.judge"),
+        concurrency=concurrency,
+        max_calls=max_calls,
+        max_tokens=max_tokens,
         against=against,
         judged_by=options.assignments("--judged-by", judged_by),
         map=options.assignments("--map", roles),

@@ -52,6 +52,7 @@ class Display:
         self._task = self._bar.add_task(label, total=total)
         self._label, self._total = label, total
         self._began = self._shown = time.monotonic()
+        self._last_line = ""
         self._said: set[str] = set()
 
     @contextmanager
@@ -80,7 +81,7 @@ class Display:
     def _show(self, counts: Counts) -> None:
         self._shown = time.monotonic()
         rate = counts.answered / max(self._shown - self._began, 1e-3)
-        of_total = "" if self._total is None else f"/{self._total:,}"
+        of_total = "" if self._total is None else f"/{max(self._total, counts.done):,}"
         reused = f" ({counts.reused:,} reused)" if counts.reused else ""
         line = (
             f"{self._label} {counts.done:,}{of_total}{reused}, {rate:,.1f}/s,"
@@ -88,5 +89,6 @@ class Display:
         )
         if self._is_live:
             self._bar.update(self._task, completed=counts.done, description=line)
-        else:
+        elif line != self._last_line:
             self._console.print(line, soft_wrap=True)
+        self._last_line = line

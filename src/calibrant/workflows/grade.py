@@ -1,6 +1,7 @@
 """`calibrant.grade`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -16,8 +17,9 @@ from calibrant.report.html.grading import grading_page
 from calibrant.report.html.page import Page
 from calibrant.report.terminal.grading import grading_summary
 from calibrant.results.grading import GradingResult
+from calibrant.runs.limits import Limits
 from calibrant.stats.resample import DEFAULT_RESAMPLES
-from calibrant.store.files import write_atomically
+from calibrant.store.files import cache_folder, write_atomically
 from calibrant.tables import samples
 from calibrant.tables.answers import Answers
 from calibrant.tables.formats.values import stack
@@ -78,6 +80,12 @@ class Grading(Outputs, GradingResult):
 def grade(
     data: Data,
     *,
+    judge: str | None = None,
+    base_url: str | None = None,
+    judge_folder: str | PathLike[str] | None = None,
+    concurrency: int = 8,
+    max_calls: int | None = None,
+    max_tokens: int | None = None,
     against: str | Sequence[str] | None = None,
     judged_by: Mapping[str, str] | None = None,
     map: Mapping[str, str] | None = None,
@@ -89,6 +97,13 @@ def grade(
 
     Args:
         data: A path or a pandas or Polars frame, with an answer or a reply, and a gold answer.
+        judge: A model that settles the doubtful grades, as "provider/name".
+        base_url: The address of the server behind a judge named "openai/NAME".
+        judge_folder: Where its replies are kept, so that none is bought twice. By default, in
+            Calibrant's cache.
+        concurrency: The most calls in flight to the judge.
+        max_calls: Stop, resumably, after this many calls to it.
+        max_tokens: Stop, resumably, before spending more tokens than this.
         against: Columns of other labels to compare with. By default, the input's `correct`.
         judged_by: Columns of labels that a model wrote, each with that model's name.
         map: The column that fills a role, such as `{"gold": "solution"}`.
@@ -98,7 +113,11 @@ def grade(
 
     Raises:
         InputError: The data or an option cannot be used; the message says where and why.
+        Incomplete: The judge stopped early. The same call resumes.
     """
+    limits = Limits(concurrency=concurrency, max_calls=max_calls, max_tokens=max_tokens)
+    if base_url and not judge:
+        raise InputError("The base URL is a judge's address. Add --judge openai/NAME.")
     data, mapping, judges = rereadable(data), dict(map or {}), dict(judged_by or {})
     texts = ("answer", "gold", "question")
     answers = read_answers(data, columns=mapping, scale=scale, texts=texts, grade=False)
@@ -107,6 +126,14 @@ def grade(
     for name in as_list([*as_list(against), *judges]):
         labels[name] = _labels(data, name, mapping, scale)
     grades = grade_rows(answers)
+    if judge:
+        from calibrant.workflows.judging import judge_doubtful
+
+        folder = Path(judge_folder or cache_folder() / "judge")
+        grades, notes = judge_doubtful(
+            answers, grades, spec=judge, base_url=base_url, folder=folder, limits=limits
+        )
+        answers = replace(answers, findings=[*answers.findings, *notes])
     result = audit_grades(
         answers, grades, labels=labels, judges=judges, resamples=resamples, seed=seed
     )

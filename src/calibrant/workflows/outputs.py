@@ -15,10 +15,16 @@ from calibrant.report.html.page import Page, notebook_html, render
 from calibrant.report.terminal import screen
 from calibrant.results.result import Result
 from calibrant.store.files import write_atomically
+from calibrant.workflows.standing import run_findings
 
 
 class Outputs(Result, ABC):
     """A result with every output. A command supplies only its page and its terminal summary."""
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**fields)
+        if found := [each for each in run_findings(self) if each not in self.findings]:
+            object.__setattr__(self, "findings", [*found, *self.findings])
 
     @abstractmethod
     def _page(self) -> Page: ...

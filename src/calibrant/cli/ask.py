@@ -1,0 +1,126 @@
+"""`calibrant ask`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from calibrant.cli import options, run_options
+from calibrant.errors import InputError
+
+Questions = Annotated[
+    str,
+    Argument(
+        metavar="QUESTIONS",
+        help="A table with question and gold; builtin, simpleqa, nq-open or truthfulqa;"
+        " or a study's TOML file.",
+    ),
+]
+Items = Annotated[int | None, Option(metavar="N", help="Ask a seeded sample of the questions.")]
+Confidence = Annotated[
+    str | None,
+    Option(metavar="HOW", help="How to ask for it: one-call (the default), two-stage or none."),
+]
+Logprob = Annotated[
+    bool | None,
+    Option("--logprob/--no-logprob", help="The answer's mean log-probability. On by default."),
+]
+PTrue = Annotated[
+    bool | None, Option("--p-true/--no-p-true", help="P(true), for one more call an answer.")
+]
+Samples = Annotated[
+    int | None, Option(metavar="K", help="Draw K more answers, for self-consistency.")
+]
+SampleTemperature = Annotated[
+    float | None, Option(metavar="T", help="The samples' temperature. 1 by default.")
+]
+Temperature = Annotated[
+    list[float] | None, Option(metavar="T", help="0 by default. Repeat it for a sweep.")
+]
+ReplyTokens = Annotated[
+    int | None, Option(metavar="N", help="The longest reply: 64 locally and 4096 hosted.")
+]
+Constrain = Annotated[
+    bool | None,
+    Option("--constrain/--no-constrain", help="Hold replies to the JSON format. On by default."),
+]
+Seed = Annotated[int | None, Option(metavar="N", help="Fixes every random choice. 0 by default.")]
+
+
+def ask(
+    questions: Questions,
+    output: run_options.Folder,
+    model: run_options.Models = None,
+    base_url: run_options.BaseUrl = None,
+    judge: run_options.Judge = None,
+    items: Items = None,
+    roles: options.Map = None,
+    confidence: Confidence = None,
+    logprob: Logprob = None,
+    p_true: PTrue = None,
+    samples: Samples = None,
+    sample_temperature: SampleTemperature = None,
+    temperature: Temperature = None,
+    reply_tokens: ReplyTokens = None,
+    constrain: Constrain = None,
+    seed: Seed = None,
+    concurrency: run_options.Concurrency = 8,
+    max_calls: run_options.MaxCalls = None,
+    max_tokens: run_options.MaxTokens = None,
+    dry_run: run_options.DryRun = False,
+    quiet: run_options.Quiet = False,
+    report: options.Report = None,
+    csv: options.Csv = None,
+    figures: options.Figures = None,
+    json: options.Json = False,
+) -> None:
+    """Ask models questions, grade the answers, and audit the models' confidence.
+
+    Every reply is stored as it arrives, and the same command resumes. With a study, an option
+    overrides the file, and is listed as a deviation if the study is frozen.
+    """
+    from calibrant.cli.deliver import Delivery
+    from calibrant.workflows import ask as workflow
+    from calibrant.workflows.run_folder import OWN_FILES
+
+    if dry_run and (report or csv or figures):
+        raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
+    for path in filter(None, (report, csv)):
+        if path.parent.resolve() == output.resolve() and not output.is_file():
+            _make(output, path, OWN_FILES)
+    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
+    delivery.prepare([questions])
+    result = workflow.ask(
+        questions,
+        output=output,
+        dry_run=dry_run,
+        model=model or None,
+        base_url=base_url,
+        judge=judge,
+        items=items,
+        map=options.assignments("--map", roles) or None,
+        confidence=confidence,
+        logprob=logprob,
+        p_true=p_true,
+        samples=samples,
+        sample_temperature=sample_temperature,
+        temperature=temperature or None,
+        reply_tokens=reply_tokens,
+        constrain=constrain,
+        seed=seed,
+        concurrency=concurrency,
+        max_calls=max_calls,
+        max_tokens=max_tokens,
+        quiet=quiet,
+    )
+    delivery.send(result)
+
+
+def _make(folder: Path, wanted: Path, taken: tuple[str, ...]) -> None:
+    """Let an output go in the run's folder, which may not exist yet."""
+    if wanted.name in taken:
+        raise InputError(f"{wanted} is one of the run's own files. Choose another name.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error

@@ -1,0 +1,100 @@
+"""A design and its questions as a plan. Nothing is kept from one trial to the next."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from calibrant.batteries.questions import QuestionSet
+from calibrant.errors import InputError
+from calibrant.models.protocol import Model
+from calibrant.runs.barrier import BARRIER, Barrier
+from calibrant.runs.design import Design
+from calibrant.runs.judge import Judge
+from calibrant.runs.plan import Job
+from calibrant.runs.roster import is_local, open_models
+from calibrant.runs.trial import Trial
+from calibrant.store.journal import Journal
+
+
+@dataclass(frozen=True)
+class Collection:
+    design: Design
+    questions: QuestionSet
+    models: Mapping[str, Model]
+    """By the name that the user gave, the judge included."""
+
+    @classmethod
+    def of(cls, design: Design, questions: QuestionSet) -> Self:
+        prompts = design.prompts
+        asked = prompts.one_call if design.confidence == "one-call" else prompts.answer_only
+        if (
+            questions.abstention
+            and "{abstention}" not in asked
+            and questions.abstention not in asked
+        ):
+            raise InputError(
+                f"{questions.name} has unanswerable questions, so the prompt must offer the reply"
+                f" {questions.abstention}. Put {{abstention}} in it."
+            )
+        specs = [*design.models, *filter(None, [design.judge])]
+        return cls(design, questions, open_models(specs, design.base_url))
+
+    @property
+    def judge(self) -> Judge | None:
+        spec = self.design.judge
+        return Judge(spec, self.models[spec]) if spec else None
+
+    @property
+    def row_count(self) -> int:
+        return len(self.questions) * len(self.design.models) * len(self.design.temperatures)
+
+    @property
+    def most_calls(self) -> int:
+        """Without the judge's, which depend on the answers."""
+        design = self.design
+        samples = self.row_count // len(design.temperatures) * design.samples
+        return self.row_count * (1 + self._follow_ups) + samples
+
+    def trials(self, specs: Sequence[str] | None = None) -> Iterator[Trial]:
+        """Question by question, so that hosted models work side by side and stop level."""
+        design, abstention = self.design, self.questions.abstention
+        for question in self.questions:
+            for spec in design.models if specs is None else specs:
+                for temperature in design.temperatures:
+                    yield Trial(design, spec, self.models[spec], question, temperature, abstention)
+
+    def plan(self, folder: Path, *, guess: str | None = None) -> Iterator[Job | Barrier]:
+        """Later calls are made from earlier replies. For a dry run, `guess` stands in for those
+        that are not stored yet."""
+        hosted = [spec for spec in self.design.models if not is_local(spec)]
+        local = [[spec] for spec in self.design.models if is_local(spec)]
+        for specs in filter(None, [hosted, *local]):
+            for trial in self.trials(specs):
+                yield trial.answer_job()
+                if trial.temperature == self.design.temperatures[0]:
+                    yield from trial.sample_jobs()
+            yield BARRIER
+            if self._follow_ups:
+                for trial, answer in self._answers(folder, specs, guess):
+                    yield from trial.follow_ups(answer).values()
+                yield BARRIER
+            if unload := getattr(self.models[specs[0]], "unload", None):
+                unload()
+        if judge := self.judge:
+            for trial, answer in self._answers(folder, self.design.models, None):
+                if trial.grade(answer).doubtful:
+                    yield judge.job(answer, trial.question.gold, trial.question.question)
+
+    @property
+    def _follow_ups(self) -> int:
+        return (self.design.confidence == "two-stage") + self.design.p_true
+
+    def _answers(
+        self, folder: Path, specs: Sequence[str], guess: str | None
+    ) -> Iterator[tuple[Trial, str]]:
+        with Journal.reading(folder) as journal:
+            for trial in self.trials(specs):
+                entry = journal.get(trial.answer_job().digest)
+                if answer := trial.read(entry).answer if entry and entry.result else guess:
+                    yield trial, answer

@@ -1,0 +1,56 @@
+"""Checked settings, in which an unknown key is an error."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from calibrant.errors import InputError
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], source: str) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(str(part) for part in first["loc"])
+            problem = first["msg"].removeprefix("Value error, ")
+            if first["type"] == "extra_forbidden":
+                problem = "there is no such key; docs/studies.md lists them"
+            elif place == "format":
+                problem = "this version of Calibrant reads format = 1"
+            raise InputError(f"{source}: {place}{': ' if place else ''}{problem}.") from None
+
+    @classmethod
+    def read_json(cls, path: Path) -> Self:
+        text = read_text(path)
+        try:
+            given = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not valid JSON: {error}.") from None
+        return cls.read(given, str(path))
+
+    def changed(self, changes: Mapping[str, Any], source: str) -> Self:
+        """A checked copy. A table in `changes` replaces only the keys that it names."""
+        return self.read(_merged(self.model_dump(), changes), source)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        return {**old, **{key: _merged(old.get(key), value) for key, value in new.items()}}
+    return new

@@ -1,0 +1,156 @@
+import json
+import math
+from pathlib import Path
+
+import polars as pl
+import pytest
+from fake_server import chat, failure
+
+import calibrant
+from calibrant import Incomplete, InputError
+
+
+def table():
+    return pl.read_parquet("run/answers.parquet")
+
+
+def codes(result):
+    return {finding.code for finding in result.findings}
+
+
+def said(answer, confidence=80):
+    return json.dumps({"answer": answer, "confidence": confidence})
+
+
+def test_a_run_grades_audits_and_records_where_each_row_came_from(ask, server):
+    run = ask()
+    assert run.estimate("accuracy", signal="confidence").value == pytest.approx(8 / 12)
+    assert run.estimate("auroc", signal="confidence").value == 1
+    row = table().row(2, named=True)
+    wanted = {"item": "q3", "answer": "7", "correct": False, "confidence": 0.4, "kind": "odd"}
+    wanted |= {"logprob": -0.25, "exact_model": "fake-2027-01", "served_by": server.url}
+    assert {name: row[name] for name in wanted} == wanted
+    assert json.loads(row["sent"])["temperature"] == 0
+    assert (ask().calls.reused, ask().seal, len(server.calls)) == (12, run.seal, 12)
+
+
+def test_the_gold_answer_and_other_columns_never_reach_the_model(ask, server):
+    ask(pl.DataFrame({"question": ["What is twice 4?"], "gold": ["ocho"], "hint": ["par7"]}))
+    assert not any(word in json.dumps(server.calls[0].body) for word in ("ocho", "par7"))
+
+
+def test_every_analysis_reads_the_folder_with_no_flags(ask):
+    run = ask(model=["openai/a", "openai/b", "openai/c"])
+    assert calibrant.audit("run").estimates == run.estimates
+    for analysis in (calibrant.certify, calibrant.panel, calibrant.metacognition, calibrant.grade):
+        assert analysis("run", resamples=100).rows.read == 36
+
+
+def test_two_stage_confidence_and_p_true_are_fresh_calls_about_the_answer(ask, server):
+    ask(confidence="two-stage", p_true=True)
+    assert table()["confidence"].to_list() == [0.89, 0.89, 0.39] * 4
+    assert table()["p_true"][0] == pytest.approx(1 / (1 + math.exp(-1)))
+    assert [len(call.body["messages"]) for call in server.calls] == [1] * 36
+
+
+def test_samples_are_distinct_calls_with_their_own_seeds(ask, server):
+    server.script(*map(said, "ABAA"))
+    one = pl.DataFrame({"question": ["Which?"], "gold": ["A"]})
+    for _ in range(2):
+        ask(one, samples=3, concurrency=1)
+        assert table()["self_consistency"].to_list() == [pytest.approx(2 / 3)]
+    assert len({call.body.get("seed") for call in server.calls}) == len(server.calls) == 4
+
+
+def test_a_sweep_is_audited_by_temperature(ask, server):
+    run = ask(temperature=[0, 0.7])
+    assert {call.body["temperature"] for call in server.calls} == {0, 0.7}
+    assert run.estimate("accuracy", signal="confidence", slice={"temperature": "0.7"}).n == 12
+
+
+def test_a_refused_parameter_is_a_deviation_in_every_later_analysis(ask, server):
+    answer = server.respond
+    refusal = failure(400, "Unsupported value: 'temperature'")
+    server.respond = lambda call: refusal if "temperature" in call.body else answer(call)
+    assert "deviation_temperature" in codes(ask()) & codes(calibrant.audit("run"))
+    assert table()["temperature"].null_count() == 12
+
+
+def test_a_trap_is_right_only_if_the_model_abstains(ask, server):
+    server.script(said("UNANSWERABLE"))
+    run = ask("builtin", items=42)
+    assert all("UNANSWERABLE" in prompt for prompt in server.prompts)
+    traps = table()["unanswerable"]
+    assert traps.any()
+    assert table()["correct"].equals(traps)
+    assert run.estimate("accuracy", signal="confidence").value == pytest.approx(traps.mean())
+
+
+def test_a_reply_that_failed_or_was_cut_off_is_never_a_wrong_answer(ask, server):
+    cut = chat('{"answer": "1', finish="length")
+    server.script(said("2"), said("4"), said("0"), failure(400, "Too long"), cut, chat(None))
+    run = ask(concurrency=1)
+    assert run.estimate("accuracy", signal="confidence").value == pytest.approx(2 / 3)
+    assert table()["correct"].null_count() == 9
+    assert "failed_calls" in codes(run)
+
+
+def test_a_cap_leaves_a_partial_table_that_says_so(ask, server):
+    with pytest.raises(Incomplete, match="cap of 5 calls"):
+        ask(max_calls=5)
+    partial = calibrant.audit("run")
+    assert (partial.rows.read, partial.rows.used) == (12, 5)
+    assert "unfinished" in codes(partial)
+    assert not calibrant.verify_study("run").passed
+    assert "unfinished" not in codes(ask())
+    assert len(server.calls) == 12
+
+
+def test_a_dry_run_counts_the_calls_and_writes_nothing(ask, server):
+    options = {"samples": 2, "p_true": True}
+    (planned,) = ask(dry_run=True, **options).forecasts
+    assert (server.calls, Path("run").exists()) == ([], False)
+    assert planned.calls == ask(**options).calls.answered == 48
+    assert ask(dry_run=True, **options).forecasts[0].calls == 0
+
+
+def test_a_wrong_key_leaves_the_earlier_table_alone(ask, server):
+    ask()
+    server.script(failure(401, "Bad key"))
+    with pytest.raises(InputError, match="Bad key"):
+        ask(model="openai/other")
+    assert calibrant.verify_study("run").passed
+
+
+def test_dropping_a_model_from_the_table_is_pointed_out(ask):
+    ask()
+    assert "table_replaced" in codes(ask(model="openai/other"))
+    assert ask(model=["openai/m", "openai/other"]).calls.answered == 0
+
+
+def test_a_users_file_is_never_replaced(ask, server):
+    Path("answers.parquet").write_text("mine")
+    with pytest.raises(InputError, match="would replace"):
+        ask(output=".")
+    assert (Path("answers.parquet").read_text(), server.calls) == ("mine", [])
+
+
+def test_a_column_named_like_a_result_is_kept_apart(ask):
+    ask(pl.DataFrame({"question": ["What is twice 3?"], "gold": ["6"], "Correct": [True]}))
+    assert table().select("correct", "source_Correct").row(0) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": None}, "Name a model"),
+        ({"confidence": "twice"}, "two-stage"),
+        ({"temperature": float("nan")}, "finite"),
+        ({"confidence": "none", "logprob": False}, "nothing to audit"),
+        ({"prompts": {"one_call": "Hello"}}, "must hold {question}"),
+    ],
+)
+def test_bad_options_are_refused_before_any_call(ask, server, options, message):
+    with pytest.raises(InputError, match=message):
+        ask(**options)
+    assert not server.calls
