@@ -87,12 +87,12 @@ def fitting_speed():
 
 
 def design_speed():
-    slicings = ["--by", "dataset+temperature", "--by", "dataset+domain+temperature"]
+    slicings = ["--by", "temperature", "--by", "domain+temperature"]
     with tempfile.TemporaryDirectory() as folder:
         paper_design().write_csv(path := Path(folder, "trials.csv"))
         arguments = ["metacognition", path, "--signal", "logprob", "--median-split", "--json"]
         took, memory = seconds_and_memory(*arguments, *slicings)
-    name = "224,000 trials in 340 cells, 10,000 draws, whole command"
+    name = "224,000 trials in 348 cells, 10,000 draws, whole command"
     return check(name, f"{took:.1f} s, {memory:.1f} GB", "20 s", took < 20)
 
 

@@ -104,6 +104,7 @@ def test_open_questions_get_no_m_ratio_and_the_audit_agrees_on_meta_i():
         two_choice("A", "B").drop("correct"),
         two_choice(0, 1),
         two_choice(False, True),
+        two_choice().with_columns(gold=pl.col("gold") + pl.Series(["", "."] * 200)),
         two_choice().with_columns(answer=pl.col("answer").str.to_titlecase() + "."),
     ],
 )
@@ -118,6 +119,13 @@ def test_an_answer_that_is_neither_choice_is_not_taken_for_the_other():
     result = analyse(pl.concat([two_choice(), odd], how="vertical_relaxed"))
     assert (result.estimate("m_ratio").n, result.estimate("meta_i").n) == (400, 407)
     assert ("model", "neither_choice") in codes(result)
+
+
+def test_a_two_choice_task_is_found_beside_another_models_open_one():
+    quiz = two_choice().with_columns(gold=pl.int_range(400).cast(pl.String), model=pl.lit("quiz"))
+    result = analyse(pl.concat([two_choice().with_columns(model=pl.lit("pairs")), quiz]))
+    assert result.estimate("m_ratio", model="pairs").value == pytest.approx(1.064, abs=5e-4)
+    assert ("quiz", "open_questions") in codes(result)
 
 
 def test_each_data_set_has_its_own_design():

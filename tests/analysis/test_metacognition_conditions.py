@@ -49,6 +49,12 @@ def test_a_useless_signal_gains_nothing_from_an_easier_data_set():
     assert pooled not in repr(result)
 
 
+def test_models_meet_within_each_data_set():
+    parts = [trials(at, model="ab"[at % 2], dataset="xy"[at // 2]) for at in range(4)]
+    lines = repr(analyse(pl.concat(parts))).splitlines()
+    assert [line.split("  ")[0] for line in lines if " − " in line] == ["a, x − b", "a, y − b"]
+
+
 def test_a_condition_that_is_constant_for_each_model_changes_nothing():
     data = pl.concat(
         [trials(at, model=f"m{at}", temperature=at, dataset=f"d{at}") for at in (0, 1)]
@@ -68,7 +74,7 @@ def test_each_data_set_has_its_own_reference():
 
 
 def test_unreadable_temperatures_are_counted_and_spellings_merged():
-    result = analyse(trials(0, temperature=["1", "1.0", "0,5", "0.5", "hot", None] * 200))
+    result = analyse(trials(0, temperature=["1", "1.0", "0,5", "\uff10\uff0e5", "hot", None] * 200))
     assert result.estimate("accuracy").n == 400
     assert len(result.shifts) == 1
     assert "400 rows: '(blank)', 'hot'" in finding(result, "unreadable_temperature")

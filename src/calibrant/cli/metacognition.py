@@ -55,7 +55,8 @@ def metacognition(
     """Measure how much each model's confidence knows about being right.
 
     Gives meta-I₂ᵣ, AUROC₂ and the z-ROC for any signal, and meta-d′ and the M-ratio for a
-    two-choice task. --by domain finds blind spots; --by temperature tells policy from capacity.
+    two-choice task. --by domain finds blind spots. Data sets are kept apart, and temperatures
+    are compared with 1.0 to tell policy from capacity.
     """
     from calibrant.cli.deliver import Delivery
 

@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 
 from calibrant.report import cells
-from calibrant.results.metacognition import MetacognitionResult, Profile, Shift, ShiftCode
+from calibrant.results.metacognition import (
+    OTHER_SLICES,
+    MetacognitionResult,
+    Profile,
+    Shift,
+    ShiftCode,
+)
 from calibrant.results.result import Measurement, Slice, slice_name
 
 
@@ -76,7 +82,7 @@ class View:
         """The differences of each pair of headlines, by metric."""
         pairs: dict[tuple[str | None, ...], dict[str, Measurement]] = {}
         for m in self.result.estimates:
-            if m.versus is not None and self.leads(m):
+            if m.versus not in (None, OTHER_SLICES) and self.leads(m):
                 pairs.setdefault((self.name(m), m.versus), {})[m.metric] = m
         return list(pairs.values())
 

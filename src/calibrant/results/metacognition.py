@@ -1,6 +1,7 @@
 """What `metacognition` adds to the shared result: the counts behind each figure, and shifts."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -19,7 +20,7 @@ OTHER_SLICES = "other slices"
 def degrees(written: str) -> float:
     """A temperature as a number; infinite, and so last in any order, for a blank."""
     try:
-        number = float(written.replace(",", "."))
+        number = float(unicodedata.normalize("NFKC", written).replace(",", "."))
     except ValueError:
         return math.inf
     return number if math.isfinite(number) else math.inf

@@ -47,12 +47,12 @@ def analyse(
     _check_size(plans, resamples)
     cells = [measure_cell(plan, resampler) for plan in plans]
 
-    by_model, unpaired = comparisons.between_models(cells, versus, resampler)
+    by_model, unpaired = comparisons.between_models(cells, versus, conditions, resampler)
     by_slice, blind_spots = comparisons.blind_spots(cells, conditions)
     by_temperature, shifts, moved = temperature.shifts(cells, conditions.temperature, resampler)
-    leading = [cell for cell in cells if conditions.leads([*cell.group.slice])]
+    leading = [cell for cell in cells if conditions.leads(cell.group.slice)]
     leading.sort(key=_most_informative_first)
-    others = [cell for cell in cells if not conditions.leads([*cell.group.slice])]
+    others = [cell for cell in cells if not conditions.leads(cell.group.slice)]
     return MetacognitionResult(
         rows=count_rows(answers)[0],
         estimates=[*(m for c in cells for m in c.estimates), *by_model, *by_slice, *by_temperature],

@@ -22,8 +22,8 @@ def with_choices(answers: Answers) -> Answers:
     frame = answers.frame
     if not set(_TEXTS) <= set(frame.columns):
         return replace(answers, frame=frame.drop(_TEXTS, strict=False))
-    gold = pl.col("gold").list.first()
-    frame = frame.with_columns(gold=gold.str.strip_chars().str.to_lowercase())
+    gold = pl.col("gold").list.first().str.strip_chars().str.to_lowercase()
+    frame = frame.with_columns(gold=gold.str.replace(r"\.0*$", ""))  # "Yes." and "1.0"
     dataset = dataset_among(answers.slices)
     tasks = [frame] if dataset is None else frame.partition_by(slice_column(dataset))
     return replace(answers, frame=pl.concat(map(_with_stimulus, tasks)).drop(_TEXTS))
@@ -34,6 +34,8 @@ def _with_stimulus(task: pl.DataFrame) -> pl.DataFrame:
         pl.lit(None, pl.Boolean).alias(STIMULUS), pl.lit(None, pl.String).alias(CHOICES)
     )
     choices = task["gold"].drop_nulls().unique().sort().to_list()
+    if len(choices) > 2 and task["model"].n_unique() > 1:  # the models may have different tasks
+        return pl.concat(map(_with_stimulus, task.partition_by("model")))
     if len(choices) != 2:
         return open_ended
     said = task["answer"].drop_nulls().unique()

@@ -65,7 +65,7 @@ def is_clear(difference: Measurement) -> bool:
 
 
 def between_models(
-    cells: Sequence[Cell], versus: str | None, resampler: Resampler
+    cells: Sequence[Cell], versus: str | None, conditions: Conditions, resampler: Resampler
 ) -> tuple[list[Measurement], list[Finding]]:
     """As wholes and within each slice. A median split's figures never rank models."""
     models = {cell.group.model for cell in cells}
@@ -82,7 +82,7 @@ def between_models(
             for left, right in pairs(sides, versus)
         ]
         estimates += with_holm(family)
-        if not members[0].group.slice:
+        if conditions.leads(members[0].group.slice):
             findings += cautions.pairing(family, expected=True)
     return estimates, list(dict.fromkeys(findings))
 
@@ -93,7 +93,7 @@ def blind_spots(
     """Each slice's meta-I₂ᵣ against the mean of the model's other slices."""
 
     def varied(cell: Cell) -> str | None:
-        if conditions.leads([*cell.group.slice]):
+        if conditions.leads(cell.group.slice):
             return conditions.dataset
         fixed = (conditions.dataset, conditions.temperature)
         return next((name for name in reversed([*cell.group.slice]) if name not in fixed), None)

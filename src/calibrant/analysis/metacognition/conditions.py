@@ -4,13 +4,13 @@ Either moves a signal's whole range, so a figure taken across them would partly 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
 
 from calibrant.results.metacognition import degrees
-from calibrant.results.result import Finding
+from calibrant.results.result import Finding, Slice
 from calibrant.results.wording import counted
 from calibrant.tables.answers import Answers, slice_column
 from calibrant.tables.raw import name_key, quote_all
@@ -36,16 +36,16 @@ class Conditions:
     temperature: str | None
     """The column, where it is sliced by."""
 
-    def leads(self, columns: Sequence[str]) -> bool:
-        """Whether a slice of these columns is a headline: a whole model, or one data set of it."""
-        return list(columns) == ([self.dataset] if self.dataset else [])
+    def leads(self, slice_: Slice) -> bool:
+        """Whether it is a headline: a whole model or, where it has several, one data set."""
+        return list(slice_) == ([self.dataset] if self.dataset else [])
 
 
 def dataset_among(columns: Sequence[str]) -> str | None:
     return _named(columns, _DATASET)
 
 
-def reference_temperature(temperatures: Sequence[str]) -> str:
+def reference_temperature(temperatures: Iterable[str]) -> str:
     """1.0, or the nearest to it."""
     return min(temperatures, key=_from_reference)
 

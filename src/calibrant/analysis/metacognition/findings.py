@@ -27,10 +27,15 @@ _DESIGNS = {
 
 
 def designs(cells: Sequence[Cell]) -> Iterator[Finding]:
-    kinds = {cell.plan.design for cell in cells}
-    if len(kinds) == 1 and (kind := kinds.pop()) in _DESIGNS:
+    """Said once where it holds for every model, and otherwise of each that it holds for."""
+    for kind, text in _DESIGNS.items():
         code = "open_questions" if kind == "open" else kind
-        yield Finding(model=None, code=code, text=_DESIGNS[kind])
+        found = [cell for cell in cells if cell.plan.design == kind]
+        if len(found) == len(cells):
+            yield Finding(model=None, code=code, text=text)
+        else:
+            for cell in found:
+                yield Finding(model=cell.group.model, code=code, text=f"{_subject(cell)}: {text}")
 
 
 def rankings(leading: Sequence[Cell]) -> Iterator[Finding]:

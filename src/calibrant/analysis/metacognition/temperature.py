@@ -40,7 +40,7 @@ def shifts(
 
 def _against_reference(cells: Sequence[Cell], column: str, resampler: Resampler) -> list[Contrast]:
     sides = {cell.group.slice[column]: cell for cell in cells}
-    reference = sides.pop(reference_temperature([*sides]))
+    reference = sides.pop(reference_temperature(sides))
     fitted = reference.figures.get("meta_d")
     capacity = "meta_d" if fitted and fitted.draws is not None else "inner_d_a"
     # A real choice has a policy of its own: how readily each answer is given.

@@ -9,6 +9,7 @@ from calibrant.report import metacognition as shared
 from calibrant.report.metacognition import STYLES, View, p_text
 from calibrant.report.terminal.screen import figure, notes, reading, table, text
 from calibrant.results.metacognition import MetacognitionResult, Profile
+from calibrant.results.result import Measurement
 
 _MAX_LINES = 12
 _WIDE = 130
@@ -71,17 +72,19 @@ def _slices(
             metrics = [metric for metric in metrics if metric not in ("accuracy", "auroc")]
         yield _figures(view, f"By {split}", profiles, metrics, wide)
         return
-    ranges: dict[str, list[tuple[float, str]]] = {}
+    ranges: dict[str, list[tuple[Measurement, str]]] = {}
     for profile in profiles:
         if (found := view.get(profile, "meta_i")) and found.value is not None:
             where = " × ".join(view.within(profile).values())
-            ranges.setdefault(view.name(profile), []).append((found.value, where))
+            ranges.setdefault(view.name(profile), []).append((found, where))
     rows = [
-        [text(name), *(text(f"{value:z.3f} ") + text(at, "dim") for value, at in (min(r), max(r)))]
-        for name, r in ranges.items()
+        [text(name), *(figure(m, interval=wide) + text(f" {at}") for m, at in (ends[0], ends[-1]))]
+        for name, each in ranges.items()
+        if (ends := sorted(each, key=lambda pair: pair[0].value or 0))
     ]
     yield table([f"By {split}", "Lowest meta-I₂ᵣ", "Highest"], rows[:_MAX_LINES])
-    yield text(f"All {len(profiles):,} slices are in --report, --csv and --json.", "dim")
+    shown = f"The first {_MAX_LINES} of {len(rows):,} models. " if len(rows) > _MAX_LINES else ""
+    yield text(f"{shown}All {len(profiles):,} slices are in --report, --csv and --json.", "dim")
 
 
 def _differences(view: View) -> Iterator[RenderableType]:
