@@ -170,6 +170,16 @@ def test_failed_requests_are_no_shift(answers):
     assert (result.checks[0].moved, result.rows.excluded) == (False, {"provider error": 600})
 
 
+def test_check_needs_only_the_signals_of_the_models_at_hand(answers):
+    stating = answers().drop("entropy").with_columns(model=pl.lit("stating"))
+    silent = answers().drop("stated_confidence").with_columns(model=pl.lit("silent"))
+    policy = calibrant.certify([stating, silent], signal=["confidence", "entropy"]).policy
+    for log, signal in [(stating, "confidence"), (silent, "entropy")]:
+        assert calibrant.check(policy, log).checks[0].signal == signal
+    with pytest.raises(InputError, match="other signals: it needs entropy"):
+        calibrant.check(policy, stating.with_columns(model=pl.lit("silent")))
+
+
 def test_check_counts_mates_or_takes_the_logged_count(panel):
     data = panel(seed=1)
     wide = data.pivot("model", index="item", values="answer").sort("item")

@@ -133,7 +133,7 @@ class _Check:
                 return counts
         signal = next((each for each in self.answers.signals if each.name == name), None)
         if signal is None:
-            raise _no_mates(rule)
+            raise _no_mates(rule) if counts_mates else lacks_signal(name)
         values = group.scores(signal)
         if (
             counts_mates
@@ -200,6 +200,13 @@ class _Check:
 
     def _say(self, group: Group, code: str, text: str) -> None:
         self.findings.append(Finding(model=group.model, code=code, text=text))
+
+
+def lacks_signal(name: str) -> InputError:
+    return InputError(
+        f"The policy was made for other signals: it needs {name}, and the input has no such "
+        "column. Add it, or certify a policy on the signals that you have."
+    )
 
 
 def _no_mates(rule: Rule) -> InputError:

@@ -6,19 +6,20 @@ from os import PathLike
 
 from rich.console import RenderableType
 
-from calibrant.analysis.check import check_answers
+from calibrant.analysis.check import check_answers, lacks_signal
 from calibrant.analysis.requirements import Requirement
 from calibrant.errors import InputError
 from calibrant.policy.policy import Policy
-from calibrant.policy.rule import AGREEMENT, BINDINGS, Term
+from calibrant.policy.rule import BINDINGS, Term
 from calibrant.report.html.check import check_page
 from calibrant.report.html.page import Page
 from calibrant.report.terminal.check import check_summary
 from calibrant.results.certify import POOLED, CheckResult
+from calibrant.tables.answers import Answers
 from calibrant.tables.peek import peek, present
 from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
-from calibrant.tables.roles import PROBABILITIES
+from calibrant.tables.roles import PROBABILITIES, SELF_CONSISTENCY
 from calibrant.tables.signals import CONFIDENCE
 from calibrant.workflows.options import as_list
 from calibrant.workflows.outputs import Outputs
@@ -61,39 +62,44 @@ def check(
     """
     requirements = [Requirement.parse(text, _REQUIRABLE) for text in as_list(require)]
     policy = policy if isinstance(policy, Policy) else Policy.load(policy)
-    terms = {term.name: term for rule in policy.rules for term in rule.signals}
-    data = rereadable(data)
-    tables = peek(data, [*terms, *(term.column for term in terms.values())], map)
-    stated = terms.get(CONFIDENCE)
-    if stated and all(present([table], [stated.column]) for table in tables):
-        # The certified column, even where another is the plainer candidate for the role.
-        map = {CONFIDENCE: stated.column, **(map or {})}
-    count_mates = any(rule.mates for rule in policy.rules)
-    # A log of production has the count, and not the mates' answers.
-    if count_mates and not present(tables, [AGREEMENT]):
-        del terms[AGREEMENT]
-    declared = {CONFIDENCE: scale} if isinstance(scale, str) else scale or {}
-    try:
-        answers = read_answers(
-            data,
-            signals=list(terms),
-            by=present(tables, BINDINGS),
-            columns=map,
-            scale={name: s for name, term in terms.items() if (s := _scale(term))} | {**declared},
-            texts=("answer", "question") if count_mates else (),
-        )
-    except InputError as error:
-        if lacking := [name for name in terms if f"(--signal {name})" in str(error)]:
-            raise InputError(
-                f"The policy was made for other signals: it needs {lacking[0]}, and the input has "
-                "no such column. Add it, or certify a policy on the signals that you have."
-            ) from error
-        raise
+    answers = _read(policy, rereadable(data), map or {}, scale)
     result = check_answers(policy, answers, seed=seed)
     figures = [replace(each, model=each.model or POOLED) for each in result.estimates]
     models = [each.model or POOLED for each in result.checks if each.signal]
     judged = [finding for each in requirements for finding in each.judge(figures, models)]
     return PolicyCheck(**vars(replace(result, findings=[*result.findings, *judged])))
+
+
+def _read(
+    policy: Policy, data: Data, columns: Mapping[str, str], scale: str | Mapping[str, str] | None
+) -> Answers:
+    """With those of the policy's signals that the input has: one model's log may need only some."""
+    terms = {term.name: term for rule in policy.rules for term in rule.signals}
+    tables = peek(data, [*terms, *(term.column for term in terms.values())], columns)
+    stated = terms.get(CONFIDENCE)
+    if stated and all(present([table], [stated.column]) for table in tables):
+        # The certified column, even where another is the plainer candidate for the role.
+        columns = {CONFIDENCE: stated.column, **columns}
+    declared = {CONFIDENCE: scale} if isinstance(scale, str) else scale or {}
+    count_mates = any(rule.mates for rule in policy.rules)
+    # These two can also be worked out from the replies, which only reading them will show.
+    names = [n for n in terms if n in (CONFIDENCE, SELF_CONSISTENCY) or present(tables, [n])]
+    while names or count_mates:
+        try:
+            return read_answers(
+                data,
+                signals=names,
+                by=present(tables, BINDINGS),
+                columns=columns,
+                scale={name: s for name in names if (s := _scale(terms[name]))} | {**declared},
+                texts=("answer", "question") if count_mates else (),
+            )
+        except InputError as error:
+            found = [name for name in names if f"(--signal {name})" not in str(error)]
+            if found == names:
+                raise
+            names = found
+    raise lacks_signal(next(iter(terms)))
 
 
 def _scale(term: Term) -> str | None:
