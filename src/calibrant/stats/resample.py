@@ -115,6 +115,13 @@ class Resampler:
         """Resample independent rows that come already counted, on a few levels."""
         return self._finish(observed, observed, self._weigh_cells(observed, group), 1.0, group)
 
+    def item_sums(self, values: Floats) -> Floats:
+        """Draws of each column's sum, where `values` has a row for each item."""
+        by_block = np.zeros((len(self._block_weights), values.shape[1]))
+        np.add.at(by_block, self._block_of_item, values)
+        sums: Floats = csr_array(by_block.T) @ self._block_weights
+        return sums
+
     def _finish(
         self, observed: Tally, coarse: Tally, weights: Floats, rows_per_item: float, group: str
     ) -> Resampled:
