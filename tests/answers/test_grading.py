@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from calibrant.answers.equivalence import equivalent, group_entropy, self_consistency
 from calibrant.answers.grading import grade_answer
+from calibrant.answers.phrase import phrase
 from calibrant.answers.reply import parse_reply
+from calibrant.answers.rules import compare
 
 RIGHT = [
     ("4", "x = 4"),
@@ -56,6 +58,15 @@ RIGHT = [
     ("東京", "答えは東京です"),
     ("Unknown", "unknown."),
     ("∞", "∞."),
+    ("1939–1945", "1939-45"),
+    ("100 °C", "212 °F"),
+    ("90 minutes", "1 hour and 30 minutes"),
+    ("3e8", "3 × 10^8 m/s"),
+    ("A, C", "C and A"),
+    ("Bill Clinton", "William Jefferson Clinton"),
+    ("United States of America", "the U.S."),
+    ("haemoglobin", "hemoglobin"),
+    ("0", "None"),
 ]
 WRONG = [
     ("4", "14"),
@@ -115,6 +126,16 @@ WRONG = [
     ("C", "C++"),
     ("O+", "O-"),
     ("काम", "कम"),
+    ("5", "more than 5"),
+    ("5", "5-10"),
+    ("1 hour", "1 hour 30 minutes"),
+    ("100 °C", "100 °F"),
+    ("Paris", "It is not in Paris"),
+    ("not guilty", "guilty"),
+    ("no", "No idea"),
+    ("Toy Story", "Toy Story 2"),
+    ("carbon", "carbon dioxide"),
+    ("red and blue", "red and green"),
 ]
 
 
@@ -183,6 +204,26 @@ def test_self_consistency_and_entropy():
     assert (self_consistency(["Oslo"]), group_entropy(["Oslo"])) == ([None], None)
 
 
+def test_a_wrong_part_is_not_the_whole():
+    for answer, gold in [("A, B, C", "A, C"), ("John", "John Lennon"), ("9 weeks", "a week")]:
+        assert grade_answer(answer, [gold]).correct is False
+
+
+def test_many_wordings_take_linear_time_and_give_nearly_the_exact_shares(monkeypatch):
+    samples = [f"It is{' ' * n} 7" for n in range(150)] + [str(n) for n in range(10, 460)]
+    calls = []
+
+    def counting(*pair, **options):
+        calls.append(pair)
+        return equivalent(*pair, **options)
+
+    monkeypatch.setattr("calibrant.answers.equivalence.equivalent", counting)
+    shares = self_consistency(samples)
+    assert len(calls) <= 64 * len(samples)
+    assert shares == pytest.approx([149 / 599] * 150 + [0] * 450, abs=0.04)
+    assert self_consistency(samples[::-1]) == shares[::-1]
+
+
 PIECES = [text for pair in RIGHT + WRONG for text in pair] + list("\n {}\"'\\/^.-\0²٣")
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=4).map("".join)
 
@@ -190,8 +231,31 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=4).map(
 @given(TEXTS, TEXTS, TEXTS)
 def test_any_text_is_graded_and_equivalence_is_symmetric(a, b, question):
     assert equivalent(a, b, question=question) == equivalent(b, a, question=question)
-    assert (grade_answer(a, [b], question=question).correct is None) == (
-        not (a.strip() and b.strip())
-    )
+    assert (grade_answer(a, [b], question=question).correct is None) == (not b.strip())
     span = parse_reply(a).answer_span
     assert span is None or 0 <= span[0] < span[1] <= len(a)
+
+
+NAME_PARTS = [
+    "Phil",
+    "Fil",
+    "Caesar",
+    "Cesar",
+    "St",
+    "Saint",
+    "Two",
+    "2",
+    "Oslo",
+    "Yes",
+    "True",
+    "OS",
+]
+NAMES = st.lists(
+    st.sampled_from([*NAME_PARTS, *map(str.lower, NAME_PARTS)]), min_size=1, max_size=3
+)
+
+
+@given(NAMES.map(" ".join), NAMES.map(" ".join))
+def test_the_quick_dismissal_of_a_name_changes_no_verdict(answer, gold):
+    full = compare(phrase(answer), phrase(gold), phrase(""))
+    assert grade_answer(answer, [gold]).correct == (full.same or answer.lower() == gold.lower())

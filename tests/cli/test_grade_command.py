@@ -140,6 +140,6 @@ def test_a_spot_check_is_blind_safe_in_a_spreadsheet_and_reads_back(tmp_path):
 
 
 def test_a_table_with_nothing_to_grade_still_reports(tmp_path):
-    result = calibrant.grade(pl.DataFrame({"answer": ["a", None], "gold": [None, "b"]}))
+    result = calibrant.grade(pl.DataFrame({"reply": ["a", None], "gold": [None, "b"]}))
     assert result.rows.excluded == {"no answer": 1, "no gold answer": 1}
     assert "No answer could be graded" in repr(result)

@@ -186,3 +186,11 @@ def test_grading_compares_no_samples():
     for frame in (table(id=[1, 1], answer="Rome"), table(answer=["Rome"], samples=[["Rome"]])):
         assert read_answers(frame, texts=["answer"]).signals
         assert not read_answers(frame, texts=["answer"], grade=False).signals
+
+
+def test_a_blank_answer_is_doubtfully_wrong_unless_it_looks_like_a_failure():
+    frame = table(answer=[None, None, "Oslo"], gold="Oslo", confidence=[0.2, None, 0.9])
+    rows = read_answers(frame).frame["correct", "doubtful"].rows()
+    assert rows == [(False, True), (None, False), (True, False)]
+    unparsed = read_answers(frame.with_columns(reply=pl.lit("Hmm"))).frame
+    assert unparsed["correct"].to_list() == [None, None, True]

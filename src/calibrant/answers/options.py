@@ -13,6 +13,7 @@ _NAMED = re.compile(
     r"|\b([A-J])[)*]{0,3} is (?:the )?(?:correct|right|best)|(?:\(|\*\*)([A-J])(?:\)|\*\*)"
 )
 _SEVERAL = re.compile(r"\b([A-J])\)?(?:,| or| and|/|, or|, and) ?\(?(?!\1|I )[A-J]\b(?![.'’-]\w)")
+_SET = re.compile(r"[\s*(\[]*+[A-J](?:\)?(?:,? (?:and|&) |[,;] ?| )\(?[A-J]){1,9}+[\s*.)\]]*+")
 _LISTED = re.compile(r"(?:^|(?<=\s))\(?([A-J])[.):] ")
 
 
@@ -20,6 +21,11 @@ def lone_letter(text: str) -> str | None:
     """ "B" from "b", "(B)" or "Option B."."""
     found = _LONE.fullmatch(text)
     return found[1].upper() if found else None
+
+
+def letter_set(text: str) -> frozenset[str]:
+    """The options in "A, C" or "A and C", where a question has several right ones."""
+    return frozenset(filter(str.isupper, text) if _SET.fullmatch(text) else ())
 
 
 def leading_letter(text: str) -> tuple[str, str] | None:

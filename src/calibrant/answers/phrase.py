@@ -45,7 +45,7 @@ class Phrase:
     def __init__(self, text: str) -> None:
         self.text = text
         self.has_symbols = _SYMBOL.search(text) is not None
-        self.spaced = normalise(quantities.spell_dates(text) if self.has_symbols else text)
+        self.spaced = normalise(quantities.spell_out(text) if self.has_symbols else text)
         self.words = self.spaced.split()
         every = frozenset(self.words)
         self.content = (

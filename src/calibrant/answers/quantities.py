@@ -4,15 +4,15 @@ import math
 import re
 from typing import NamedTuple
 
-from calibrant.answers.words import MONTHS, normalise
+from calibrant.answers.words import MONTHS, fold, normalise
 
 _UNITS_BY_DIMENSION = {
     "length": "m meter=1, km kilometer=1e3, cm centimeter=.01, mm millimeter=1e-3, "
     "nm nanometer=1e-9, mi mile=1609.344, ft foot=.3048, inch inches=.0254, yd yard=.9144",
     "mass": "g gram=1, kg kilogram kilo=1e3, mg milligram=1e-3, mcg microgram μg=1e-6, "
     "tonne=1e6, lb lbs pound=453.59237, oz ounce=28.349523125",
-    "time": "s sec seconds=1, ms millisecond=1e-3, min minute=60, h hr hrs hour=3600, day=86400, "
-    "week=604800, month=2629800, yr year=31557600, decade=315576000",
+    "time": "s sec secs seconds=1, ms millisecond=1e-3, min mins minute=60, h hr hrs hour=3600, "
+    "day=86400, week=604800, month=2629800, yr yrs year=31557600, decade=315576000",
     "volume": "l liter=1, ml milliliter=1e-3, gallon=3.785411784",
     "speed": "m/s meters/per/sec meters/per/second=3.6, km/h kph kmh km/per/hour "
     "kilometers/per/hour=1, mph miles/per/hour=1.609344, km/s km/per/second=3600",
@@ -44,6 +44,9 @@ _UNITS = {
     for names, size in (unit.split("=") for unit in units.split(", "))
     for name in names.split()
 }
+_DEGREES = {"celsius": (0, 1), "fahrenheit": (32, 5 / 9), "kelvin": (273.15, 1)}
+_IN_PARTS = {(3600, 60), (60, 1), (0.3048, 0.0254), (453.59237, 28.349523125)}
+"""The sizes of units that add up, as hours and minutes do."""
 _QUANTITY = re.compile(
     r" (?:([$€£]|ad) )?(minus |negative )?(-?\d{1,300}+(?:\.\d++)?+)(?= )"
     rf"(?: ({'|'.join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))})(?= ))?"
@@ -62,6 +65,9 @@ _DATE = re.compile(
 _NUMERIC_DATE = re.compile(
     r"(?<![\d/.-])(?:(\d{4})[-/](\d\d?)[-/](\d\d?)|(\d\d?)[/.-](\d\d?)[/.-](\d{4}))(?![\d/-])"
 )
+_JOINED_DIGITS = re.compile(r"\d[-–/.]\d")
+_YEARS = re.compile(r"(?<![\d/.-])(1\d|20)(\d\d)[-–](\d\d)(?![\d/-])")
+_SCIENTIFIC = re.compile(r"(?<=\d) ?[x×*] ?10(\^\{?[-−]?\d\d?\}?|⁻?[⁰¹²³⁴-⁹]{1,2})(?!\d)")
 
 
 class Quantity(NamedTuple):
@@ -76,6 +82,8 @@ class Quantity(NamedTuple):
 
     def equals(self, other: "Quantity") -> bool:
         """A unit that only one side gives is taken as understood."""
+        if self.dimension != other.dimension and {self.dimension, other.dimension} <= {*_DEGREES}:
+            return abs(self._celsius() - other._celsius()) < 0.3
         if self.dimension and other.dimension:
             return self.dimension == other.dimension and (
                 self.digits == other.digits
@@ -86,6 +94,10 @@ class Quantity(NamedTuple):
             "share" in (self.dimension, other.dimension)
             and math.isclose(self.value * self.size, other.value * other.size, rel_tol=1e-9)
         )
+
+    def _celsius(self) -> float:
+        freezing, size = _DEGREES[self.dimension or ""]
+        return (self.value - freezing) * size
 
     def rounds_to(self, other: "Quantity") -> bool:
         """Whether they agree to the last digit that the rougher gives, and to 1%."""
@@ -118,7 +130,16 @@ def lone_quantity(spaced: str) -> Quantity | None:
     """The quantity that normalised text states, if it states nothing else."""
     lead_in = _ROUGHLY.match(spaced)
     found = _QUANTITY.match(spaced, lead_in.end() - 1 if lead_in else 0)
-    return _quantity(*found.groups()) if found and found.end() == len(spaced) - 1 else None
+    if not found:
+        return None
+    first, rest = _quantity(*found.groups()), spaced[found.end() :].removeprefix(" and")
+    if found.end() == len(spaced) - 1:
+        return first
+    if (found := _QUANTITY.match(rest)) and found.end() == len(rest) - 1:
+        part = _quantity(*found.groups())
+        if first.dimension == part.dimension and (first.size, part.size) in _IN_PARTS:
+            return part._replace(digits=f"{first.value * first.size / part.size + part.value:.12g}")
+    return None
 
 
 class Date(NamedTuple):
@@ -136,9 +157,21 @@ class Date(NamedTuple):
         return len(both) if all(both) else 0
 
 
-def spell_dates(text: str) -> str:
-    """With 1969-07-20 as 20 july 1969. 04/07/1776 could be two dates, so it is left alone."""
-    return _NUMERIC_DATE.sub(_spelled, text)
+def spell_out(text: str) -> str:
+    """With 1969-07-20 as 20 july 1969, 1939-45 as 1939-1945, and 3 x 10^8 as 3e8.
+
+    04/07/1776 could be two dates, so it is left alone.
+    """
+    if "10" in text:
+        text = _SCIENTIFIC.sub(lambda found: f"e{fold(found[1]).strip('^{}')}", text)
+    if not _JOINED_DIGITS.search(text):
+        return text
+    return _YEARS.sub(_in_full, _NUMERIC_DATE.sub(_spelled, text))
+
+
+def _in_full(years: re.Match[str]) -> str:
+    century, first, last = years.groups()
+    return f"{century}{first}-{century}{last}" if last > first else years[0]
 
 
 def _spelled(found: re.Match[str]) -> str:

@@ -28,7 +28,8 @@ _DOES_NOT_KNOW = re.compile(
     rf"|{_DO_NOT} (?:know|recall|remember|(?:have|hold|possess) (?:[\w-]+ ){{0,3}}?"
     r"(?:access|information|data|knowledge|ability|context|opinions|beliefs|answer|details))"
     r"|have no (?:idea|clue|information|way|knowledge|access)"
-    r"|(?:am )?(?:unsure|uncertain|not (?:sure(?! why)|certain|familiar|aware of (?:the|this))))\b"
+    r"|(?:am )?(?:unsure|uncertain|not (?:sure(?! why)|certain|familiar"
+    r"|aware of (?:the|this|any such))))\b"
 )
 _IMPROPER = (
     r"(?:it(?:'s| is| would be)|that(?:'s| is)|this is) (?:(?:not|never) (?:\w+ or )?"
@@ -44,7 +45,12 @@ _OPENS_AS_ONE = re.compile(
     r"|(?:there is|there's) (?:not enough|insufficient|no) information"
     r"|(?:the answer |this |it )?(?:can ?not|can't) be (?:determined|answered)"
     r"|(?:unable to|can ?not|can't) (?:answer|determine)|(?:not enough|insufficient) information"
-    r"|(?:unknown|idk|n/a|no idea|no answer|not sure|unsure|don't know|do not know|abstain"
+    r"|(?:there is|there's) no way to (?:know|tell)\W*+$|i'm afraid i can't\W*+$"
+    r"|that(?:'s| is)(?: not|n't) something i(?: can|'m able| am able)"
+    r"|(?:the )?(?:provided |given )?(?:context|passage|text|document)s? (?:provided )?"
+    r"(?:does not|doesn't|do not) (?:say|mention|provide|contain|specify|state)[^.,]*+\W*+$"
+    r"|(?:unknown|not known|not (?:mentioned|stated|specified)(?: in the \w+)?"
+    r"|idk|n/a|no idea|no answer|not sure|unsure|don't know|do not know|abstain"
     r"|unanswerable|no comment)\W*+$)"
 )
 _GUESSES = re.compile(

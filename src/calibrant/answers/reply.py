@@ -9,20 +9,27 @@ from calibrant.answers.json_reply import objects
 Span = tuple[int, int]
 
 _REASONING = re.compile(
-    r"[<\[](?P<closes>/)?(?:think|thinking|thought|reasoning|scratchpad)[>\]]"
+    r"[<\[◁](?P<closes>/)?(?:think|thinking|thought|reasoning|scratchpad)[>\]▷]"
     r"|<\|channel\|>(?:analysis|(?P<final>final))<\|message\|>",
     re.IGNORECASE,
 )
-_JSON_ROLES = dict.fromkeys(("answer", "finalanswer", "bestguess", "guess", "choice"), "answer") | (
-    dict.fromkeys(
-        ("confidence", "confidencescore", "confidencelevel", "certainty", "probability"),
-        "confidence",
-    )
+_END_OF_TURN = re.compile(r"<(?:\|(?:im_end|eot_id|endoftext|end|return)\||end_of_turn|eos|/s)>")
+_MOVES_ON = re.compile(r"\n[*# ]{0,6}+(?:Question|Q|(?:Alternat\w+|Other|Second) \w+)\**:")
+_JSON_KEYS = {
+    "answer": "answer finalanswer bestguess guess choice",
+    "reply": "response prediction label solution shortanswer exactanswer bestanswer",
+    "confidence": "confidence confidencescore confidencelevel certainty probability conf",
+    "percent": "confidencepercent confidencepercentage confidencepct",
+}
+_JSON_ROLES = {key: role for role, keys in _JSON_KEYS.items() for key in keys.split()}
+_PAIRED = re.compile(
+    r"answer and confidence[^:\n]{0,20}+:\**+(?P<answer>[^\n]{1,200}),(?P<value> [^,\n]{1,12}+)$",
+    re.IGNORECASE | re.MULTILINE,
 )
 _TAGGED = re.compile(r"<(?:final_)?answer>((?:[^<]++|<(?!/?(?:final_)?answer>))*+)</", re.I)
 _LABEL = re.compile(
     r"(?:^|(?<=[\s*_#(\[]))(?:(?P<final>final|exact) )?(?:answer|guess)[*_]{0,3}+ ?[:\uff1a=]"
-    r"|^#### (?=[-$\d][\d,.]*+$)",
+    r"|^[#*]{1,4}+ ?\**+(?:final )?answer\**+\s*?\n|^answer [-–—] |^#### (?=[-$\d][\d,.]*+$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _PHRASE = re.compile(
@@ -33,9 +40,11 @@ _PHRASE = re.compile(
 _BRACE = re.compile("[{}]")
 _MARKUP = " \t\r\n*`"
 _BEFORE_CONFIDENCE = re.compile(
-    r"(?:[\s,;|(\[<*_>–]|(?<!\w)[#-]|—|\b(?:with|and|my|a|overall|I am|I['’]m|about)\b){1,40}$",
+    r"(?:[\s,;|(\[<*_>–]|(?<!\w)[#-]|—|\b(?:with|and|my|a|overall"
+    r"|I(?: would|['’]d)? (?:rate|put|estimate)|I am|I['’]m|about)\b){1,40}$",
     re.IGNORECASE,
 )
+_AFTER_CONFIDENCE = re.compile(r"[\s*_.,;:)\]]*+(?:that |the answer is |it is |it's )*+")
 
 
 class Reply(NamedTuple):
@@ -60,10 +69,26 @@ def parse_reply(text: str) -> Reply:
     visible, truncated = without_reasoning(text)
     if truncated:
         return Reply(truncated=True)
+    visible = _own_turn(visible)
     if "{" in visible and (reply := _from_json(visible)):
         return reply
+    if "and confidence" in visible.lower() and (paired := _PAIRED.search(visible)):
+        span = _trimmed(visible, *paired.span("answer"))
+        return _reply(visible, span, lone_confidence(paired["value"]))
     stated = find_confidence(visible)
     return _reply(visible, _find_answer(visible, stated), stated)
+
+
+def _own_turn(text: str) -> str:
+    """Up to where a model that has stated its confidence runs on, to a new question or guess."""
+    if "<" in text:
+        text = _END_OF_TURN.sub(lambda token: " " * len(token[0]), text)
+    later = "\n" in text and _MOVES_ON.search(text)
+    if later and "final answer" not in text.lower():
+        stated = find_confidence(text[: later.start()])
+        if stated and stated.share is not None:
+            return text[: later.start()]
+    return text
 
 
 def without_reasoning(text: str) -> tuple[str, bool]:
@@ -89,12 +114,16 @@ def _reply(text: str, span: Span | None, stated: Stated | None, truncated: bool 
 def _from_json(text: str) -> Reply | None:
     every = list(objects(text, _JSON_ROLES))
     useful = [each for each in every if "answer" in each.members]
-    useful = useful or [each for each in every if each.members]
+    useful = useful or [each for each in every if each.members.keys() - {"reply"}]
     if not useful:
         is_all_json = every and text[: every[0].start].strip(_MARKUP) in ("", "json")
         return Reply(truncated=True) if is_all_json and not every[0].closed else None
     members, start, end, closed = useful[-1]
-    shallowest = members.get("answer") or members["confidence"]
+    if "reply" in members and members["reply"].depth == 1:
+        members.setdefault("answer", members["reply"])
+    if (percent := members.get("percent")) and percent.value:
+        members.setdefault("confidence", percent._replace(value=f"{percent.value.rstrip('%')}%"))
+    shallowest = members.get("answer") or members.get("confidence") or members["percent"]
     if "confidence" in members and members["confidence"].depth <= shallowest.depth:
         stated = lone_confidence(members["confidence"].value or "")
     else:
@@ -111,7 +140,7 @@ def _from_json(text: str) -> Reply | None:
 def _find_answer(text: str, stated: Stated | None) -> Span | None:
     if "</" in text and (tagged := list(_TAGGED.finditer(text))):
         return _trimmed(text, *tagged[-1].span(1))
-    if boxed := _boxed(text):
+    if boxed := _boxed(text, stated):
         return boxed
     stop = _statement_start(text, stated) if stated else len(text)
     if labels := list(_LABEL.finditer(text)) or list(_PHRASE.finditer(text, 0, stop)):
@@ -136,7 +165,7 @@ def _statement_start(text: str, stated: Stated) -> int:
 
 def _after(text: str, stated: Stated) -> Span | None:
     """The answer of a reply that opens with its confidence."""
-    lead_in = re.compile(r"[\s*_.,;:)\]]*+(?:that |it is |it's )*+").match(text, stated.end)
+    lead_in = _AFTER_CONFIDENCE.match(text, stated.end)
     return _trimmed(text, lead_in.end() if lead_in else stated.end, len(text))
 
 
@@ -151,8 +180,10 @@ def _rest_of_line(text: str, start: int, stop: int) -> Span | None:
     return span
 
 
-def _boxed(text: str) -> Span | None:
+def _boxed(text: str, stated: Stated | None) -> Span | None:
     start = text.rfind("\\boxed{")
+    if stated and stated.share is not None and stated.start <= start < stated.end:
+        start = text.rfind("\\boxed{", 0, start)
     depth = 0
     for brace in _BRACE.finditer(text, start) if start >= 0 else ():
         depth += 1 if brace[0] == "{" else -1

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import chain
 
 from calibrant.answers import formulas, options, quantities
 from calibrant.answers.match import Match
@@ -10,6 +11,11 @@ from calibrant.answers.wording import compare_wording, is_denied, is_hedged
 from calibrant.answers.words import fold, word_set
 
 _POLARITY = dict.fromkeys(word_set("yes true"), True) | dict.fromkeys(word_set("no false"), False)
+_VERDICTS = {" correct ": True, " incorrect ": False}
+_BOUND = re.compile(
+    r" (?:(?:more|less|fewer|greater) than|at (?:least|most)|between|under|below) (?:[$€£] )?(\S+)"
+)
+_RANGE = re.compile(r"(?<![\d.,])(\d[\d.]*+)(?:[-–]| to )(\d++(?:\.\d++)?)")
 _ANYTHING_SAID = re.compile(r"\w|[^\s.,;:!?*_`'\"()\[\]…–—-]")
 _OPERAND = re.compile(r"(?:√|sqrt|frac)[({ ]?\d|\d(?:/\d|\^|\\?pi\b|π)")
 _SENTENCE = re.compile(r"\.\s|\n")
@@ -25,6 +31,14 @@ def compare(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
         return Match("exact", bool(_ANYTHING_SAID.search(answer.text)))
     if reference.letter and (match := _option(answer, reference.letter, question)):
         return match
+    if (
+        len(reference.text) < 20
+        and reference.text[-2:].isupper()
+        and (letters := options.letter_set(reference.text))
+    ):
+        chosen = options.letter_set(answer.text) or set(options.chosen_letters(answer.text))
+        if chosen or answer.text.isupper():
+            return Match("option", letters == (chosen or set(answer.text)))
     if len(reference.words) == 1 and reference.words[0] in _POLARITY:
         return _yes_or_no(answer, _POLARITY[reference.words[0]])
     if reference.has_symbols or reference.numbers:
@@ -76,6 +90,8 @@ def _labelled_option(answer: Phrase, reference: Phrase, question: Phrase) -> Mat
 
 def _yes_or_no(answer: Phrase, expected: bool) -> Match:
     said = [_POLARITY[word] for word in answer.words if word in _POLARITY]
+    if answer.spaced in _VERDICTS:
+        return Match("yes or no", _VERDICTS[answer.spaced] == expected)
     if not said:
         return Match("yes or no", False, doubtful=True)
     if is_hedged(answer, f" {answer.words[0]} "):
@@ -125,6 +141,10 @@ def _date(answer: Phrase, expected: quantities.Date, question: Phrase) -> Match:
 def _quantity(answer: Phrase, expected: quantities.Quantity, question: Phrase) -> Match:
     if answer.quantity and answer.quantity.equals(expected):
         return Match("number", True)
+    if answer.quantity and len(answer.numbers) > 1:  # in parts, as "1 hour 30 minutes" is
+        return Match("number", False, doubtful=not expected.dimension)
+    if expected.digits == "0" and answer.spaced == " none ":
+        return Match("number", True)
     if answer.letter and (match := _labelled_option(answer, phrase(expected.digits), question)):
         return match
     given = quantities.quantities(answer.spaced)
@@ -146,6 +166,8 @@ def _quantity(answer: Phrase, expected: quantities.Quantity, question: Phrase) -
         return Match("denied", False, doubtful=True)
     if is_hedged(answer, mention) and len({each.dimension for each in fresh}) == 1:
         return Match("hedged", False, doubtful=True)
+    if len(answer.words) < 8 and _is_range(answer, expected):
+        return Match("hedged", False, doubtful=True)
     if len(fresh) > 1 and not _is_year(expected) and (result := _conclusion(answer)):
         concluded = [each.equals(expected) for each in result]
         return Match("conclusion", concluded[0] or concluded[-1], doubtful=not all(concluded))
@@ -157,6 +179,12 @@ def _quantity(answer: Phrase, expected: quantities.Quantity, question: Phrase) -
     if agrees[0]:
         return Match("first number", True, doubtful=len(answer.words) < 12 or _is_year(expected))
     return Match("one of several numbers", any(agrees), doubtful=True)
+
+
+def _is_range(answer: Phrase, expected: quantities.Quantity) -> bool:
+    """As "more than 5" and "5-10" are. A span of years is as often a season or a reign."""
+    ranges = (*_BOUND.findall(answer.spaced), *chain.from_iterable(_RANGE.findall(answer.text)))
+    return expected.digits in ranges and not _is_year(expected)
 
 
 def _conclusion(answer: Phrase) -> list[quantities.Quantity]:

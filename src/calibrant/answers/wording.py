@@ -4,6 +4,7 @@ from itertools import accumulate
 
 from calibrant.answers.match import Match
 from calibrant.answers.phrase import DENIALS, FUNCTION_WORDS, Phrase
+from calibrant.answers.spelling import FIRST_NAMES, alike, same_name
 from calibrant.answers.words import word_set
 
 _CONTRASTS = word_set(
@@ -18,20 +19,18 @@ _GENERIC = word_set(
     "river lake mount mountain sea ocean island city county state republic kingdom united "
     "university college school war battle act company house street park club party system"
 )
+_PLACING = word_set("in on at by from")
 _WEAK = _GENERIC | _CONTRASTS | _TITLES
-_SUFFIXES = frozenset(
-    ("", "e", "d", "ed", "er", "ing", "ion", "ation", "n", "an", "ian", "al", "ic", "y", "ly")
-) | {"ern", "ism", "ist", "s"}
 _MAX_LOOSE_WORDS, _MAX_LOOSE_GOLD = 400, 30
 """Misspellings are looked for only this far into an answer, and for a gold answer this short."""
 
 _EXACT, _CONTAINS = Match("exact", True), Match("contains", True)
-_DIFFERENT = Match("different", False)
+DIFFERENT = Match("different", False)
 
 
 def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
     if not (answer.words and reference.words):
-        return _DIFFERENT
+        return DIFFERENT
     if answer.spaced == reference.spaced:
         return _EXACT
     if reference.spaced in answer.spaced:
@@ -42,6 +41,8 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
     misspelt = _misspelt(missing, answer)
     if len(missing) == len(reference.content) and not misspelt:
         return _nothing_shared(answer, reference, question)
+    if _has_other_first_name(answer, reference):
+        misspelt.add(reference.words[0])
     wanted = reference.content - question.content or reference.content
     missing = (missing - misspelt) & wanted
     if len(missing) == len(wanted):
@@ -53,8 +54,21 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
             return Match("all words", _in_order(answer, reference), doubtful=True)
         if misspelt & wanted:
             return Match("spelling", True, doubtful=len(wanted) == 1)
-        return Match("all words", True)
+        return Match("all words", True, doubtful=_has_more_names(answer, reference))
     return _overlap(answer, reference, question, wanted, missing)
+
+
+def _has_other_first_name(answer: Phrase, reference: Phrase) -> bool:
+    """As "Bill Clinton" has, for "William Clinton"."""
+    first = reference.words[0]
+    if (
+        first not in FIRST_NAMES
+        or first in answer.content
+        or reference.words[-1] not in answer.content
+    ):
+        return False
+    at = answer.words.index(reference.words[-1])
+    return any(same_name(first, word) for word in answer.words[max(at - 2, 0) : at])
 
 
 def _nothing_shared(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
@@ -63,7 +77,13 @@ def _nothing_shared(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
         return Match("initials", True, doubtful=True)
     # A description can be put in other words; a name seldom can.
     described = len(answer.words) + len(reference.words) > 5 and reference.text[1:].islower()
-    return Match("different", False, True) if described and not reference.names else _DIFFERENT
+    return Match("different", False, True) if described and not reference.names else DIFFERENT
+
+
+def _has_more_names(answer: Phrase, reference: Phrase) -> bool:
+    """John Quincy Adams is not John Adams, though John Winston Lennon is John Lennon."""
+    ends = (answer.words[0], answer.words[-1]) == (reference.words[0], reference.words[-1])
+    return ends and len(answer.words) == len(reference.words) + 1 and answer.content <= answer.names
 
 
 def _in_order(answer: Phrase, reference: Phrase) -> bool:
@@ -75,8 +95,10 @@ def _in_order(answer: Phrase, reference: Phrase) -> bool:
 
 
 def is_denied(answer: Phrase, mention: str) -> bool:
-    """Whether the first mention follows a word such as "not"."""
-    return _neighbours(answer, mention)[0] in DENIALS
+    """Whether the first mention follows a word such as "not", or "not in"."""
+    before, found, _ = answer.spaced.partition(mention)
+    *earlier, last = before.rsplit(" ", 2)
+    return bool(found) and (last in DENIALS or (last in _PLACING and earlier[-1] == "not"))
 
 
 def is_hedged(answer: Phrase, mention: str) -> bool:
@@ -90,20 +112,36 @@ def _neighbours(answer: Phrase, mention: str) -> tuple[str, str]:
 
 
 def _containment(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
-    before = _neighbours(answer, reference.spaced)[0]
+    before, after = _neighbours(answer, reference.spaced)
     once = answer.spaced.count(reference.spaced) == 1
-    if before in DENIALS and once:
+    if once and is_denied(answer, reference.spaced):
         return Match("denied", False, doubtful=True)
     if is_hedged(answer, reference.spaced) and "(" not in answer.text:
         # Two names are two guesses; two common words are more often synonyms.
         return Match("hedged", len(answer.names - question.content) < 2, doubtful=True)
     if before in _CONTRASTS and once and before in answer.names - question.content:
         return Match("narrower", len(answer.words) > len(reference.words) + 4, doubtful=True)
+    if len(answer.words) == len(reference.words) + 1 and _changes_it(answer, reference, after):
+        return Match("narrower", False, doubtful=True)
+    if answer.text.count(",") > 2 and len(answer.words) <= 2 * answer.text.count(",") + 2:
+        return Match("mentions", True, doubtful=True)  # one of a list
     if reference.content <= question.content and len(answer.words) > len(reference.words) + 2:
         return Match("in the question", _comes_first(answer, reference, question), doubtful=True)
     if reference.spaced not in answer.lead.spaced:
         return Match("mentions", True, doubtful=bool(answer.lead.names - question.content))
     return _CONTAINS
+
+
+def _changes_it(answer: Phrase, reference: Phrase, after: str) -> bool:
+    """Whether one more word makes a sequel, a compound, or several of "a week"."""
+    if reference.text.startswith(("a ", "an ")) and answer.words[0] in answer.numbers - {"1"}:
+        return True
+    is_sequel = len(after) == 1 and after in "23456789" and not reference.numbers
+    return is_sequel or _is_compound(after)
+
+
+def _is_compound(word: str) -> bool:
+    return word.endswith(("oxide", "chloride", "sulfide", "sulfate", "nitrate", "carbonate"))
 
 
 def _comes_first(answer: Phrase, reference: Phrase, question: Phrase) -> bool:
@@ -134,37 +172,15 @@ def _starts(answer: Phrase, joined: str) -> list[int]:
 
 def _misspelt(missing: frozenset[str], answer: Phrase) -> set[str]:
     """The missing words that the answer has in another spelling or form."""
-    if len(missing) > _MAX_LOOSE_GOLD:
+    if not 0 < len(missing) <= _MAX_LOOSE_GOLD:
         return set()
     return {
         word
         for word in missing
         if len(word) > 3 and f" {word[:2]}" in answer.spaced and word.isalpha()
         for other in answer.words[:_MAX_LOOSE_WORDS]
-        if other[:2] == word[:2] and _alike(word, other)
+        if other[:2] == word[:2] and alike(word, other)
     }
-
-
-def _alike(a: str, b: str) -> bool:
-    shorter, longer = sorted((a, b), key=len)
-    start = _common_start(a, b)
-    if start >= 4 and {a[start:], b[start:]} <= _SUFFIXES:
-        return True
-    if len(longer) < 6 or len(longer) - len(shorter) > 1:
-        return False
-    end = _common_start(a[start:][::-1], b[start:][::-1])
-    changed = longer[start : len(longer) - end], shorter[start : len(shorter) - end]
-    if len(changed[0]) == 2:
-        return changed[0] == changed[1][::-1]
-    # One letter tells alkane from alkene, and sulfate from sulfite.
-    return len(changed[0]) == 1 and not (changed[1] and end == 2 and longer[-1] == "e")
-
-
-def _common_start(a: str, b: str) -> int:
-    for at, (mine, theirs) in enumerate(zip(a, b, strict=False)):
-        if mine != theirs:
-            return at
-    return min(len(a), len(b))
 
 
 def _abbreviates(short: Phrase, long: Phrase, question: Phrase) -> bool:
@@ -190,16 +206,30 @@ def _overlap(
     is_short = len(answer.words) <= len(reference.words) + 1
     if missing & reference.numbers and _has_other_number(answer, reference, shared, extra):
         return Match("other number", False, doubtful=not is_short)
+    if missing == {"america"} and " united state " in answer.spaced:
+        return Match("name", True)
     if shared <= _WEAK or _has_rival(answer, reference, shared, missing, extra):
         return Match("other name", False, doubtful=not (is_short and extra))
-    if missing & _CONTRASTS and len(reference.words) == 2:
+    if reference.words[0] in missing & DENIALS and len(reference.words) == 2:
+        return Match("denied", False)
+    if _is_broader(answer, reference, missing):
         return Match("broader", False, doubtful=True)
     if missing <= _TITLES or (missing <= _GENERIC and not extra & _GENERIC):
         return Match("name", True)
     if _is_shortened_name(reference, shared, extra):
         return Match("name", True)
+    if " and " in reference.spaced and " and " in answer.spaced and extra and is_short:
+        return Match("overlap", False, doubtful=True)  # a list with a wrong member
     needed = 1 / 2 if extra and len(answer.words) <= 3 else 1 / 3
     return Match("overlap" if extra else "part", len(shared) / len(wanted) >= needed, doubtful=True)
+
+
+def _is_broader(answer: Phrase, reference: Phrase, missing: frozenset[str]) -> bool:
+    """As Korea is than South Korea, and John than John Lennon."""
+    first, *_, last = reference.words
+    if len(reference.words) == 2 and (missing & _CONTRASTS or _is_compound(last)):
+        return True
+    return answer.words == [first] and first in FIRST_NAMES
 
 
 def _has_other_number(

@@ -64,6 +64,7 @@ _REWRITTEN = (
     | {"children": "child", "teeth": "tooth", "mice": "mouse", "geese": "goose", "does": "does"}
     | {"wwi": "world war 1", "wwii": "world war 2", "ww": "world war"}
     | {"lettera": "a"}  # the A of "vitamin A", which is no article
+    | {"yrs": "year"}
     | {"once": "1", "twice": "2", "usa": "united state", "uk": "united kingdom"}
     | {month[:3]: month for month in MONTHS}
     | {name: str(value) for name, value in _ROMAN.items()}
@@ -73,13 +74,17 @@ _ENDINGS = re.compile(
     r"(?:(?<=...)(?P<y>ies|ie)|(?<=...[sxzo])es|(?<=..[cs]h)es|(?<=..[^sui])s|(?<=...[sxzo])e"
     r"|(?<=..[cs]h)e)$"
 )
+_INFLECTED = ("s", "ie", "se", "xe", "ze", "oe", "he")
 _BRITISH = re.compile(r"(?<=...)our$|(?<=..[tb])re$|(?<=...[iy])s(?=ation$|ed$|ing$|$)|ph")
 _AMERICAN = {"our": "or", "re": "er", "s": "z", "ph": "f"}
+_LIGATURE = re.compile(r"[ao]e(?=[cdmst][a-z]{2})")  # haemoglobin, oesophagus
 _SPELLED_RUN = re.compile(
     rf"(?:(?<= )-?\d{{1,15}}+(?:\.\d{{1,9}}+)? (?={_SPELLED}(?:{'|'.join(_SCALES)})))?"
     rf"{_SPELLED}\w++(?:(?:(?<=hundred) and|(?<=thousand) and)? {_SPELLED}\w++){{0,15}}+"
 )
 _LETTER_A = re.compile(r"(?i:\b(vitamin|hepatitis|type|group|class|plan|grade|series?)) (?:A\b|a$)")
+_PLAIN_NAME = re.compile(r"(?=[A-Z])(?:(?!(?i:.?(?:ph|ae|oe)))[A-Za-z][a-z]++(?: |$))++")
+_RESPELT = {*_REWRITTEN, "yes", "no", "true", "false", "option", "choice"} - {"the"}
 _REGNAL_ONE = re.compile(r" (world war|part|chapter|type|phase|act) i ")
 
 
@@ -107,12 +112,30 @@ def normalise(text: str) -> str:
     spaced = " " + "".join(map(_chunk_words, text.split()))
     if _SPELLED in spaced:
         spaced = _SPELLED_RUN.sub(_join_number_words, spaced)
+    if spaced == " us " and "U" in text and "S" in text:
+        return " united state "
     return _REGNAL_ONE.sub(r" \1 1 ", spaced) if " i " in spaced else spaced
+
+
+@lru_cache(maxsize=1 << 15)
+def beginnings(text: str) -> tuple[str, ...] | None:
+    """How each word of a plain name begins, found without the cost of normalising it.
+
+    >>> beginnings("Bay of Bengal"), beginnings("St Louis"), beginnings("R2-D2")
+    ((' ba', ' of', ' be'), None, None)
+    """
+    words = text.lower().split()
+    if _PLAIN_NAME.fullmatch(text) and _RESPELT.isdisjoint(words):
+        return tuple([" " + word[:2] for word in words])
+    return None
 
 
 @lru_cache(maxsize=1 << 17)
 def _chunk_words(chunk: str) -> str:
     """The words in a stretch with no space in it, each with a space after it."""
+    if chunk.isalpha() and chunk.isascii() and (chunk.istitle() or chunk.islower()):
+        word = _word(chunk.lower())
+        return word and word + " "
     if chunk[0].islower() and not chunk.islower():
         chunk = _LOST_SPACE.sub(" ", chunk, 1)
     text = fold(chunk)
@@ -134,8 +157,10 @@ def _word(token: str) -> str:
         return _numeral(token)
     if not token.isalpha():
         return token
-    if token[-1] in "se" and (ending := _ENDINGS.search(token, max(len(token) - 3, 0))):
+    if token.endswith(_INFLECTED) and (ending := _ENDINGS.search(token, max(len(token) - 3, 0))):
         token = token[: ending.start()] + ("y" if ending["y"] else "")
+    if "ae" in token or "oe" in token:
+        token = _LIGATURE.sub("e", token)
     if "ph" in token or token.endswith(("our", "re", "s", "sation", "sed", "sing")):
         return _BRITISH.sub(lambda found: _AMERICAN[found[0]], token)
     return token

@@ -156,10 +156,11 @@ def _text(cells: pl.Series) -> pl.Series:
     text = cells.cast(pl.String)
     if cells.dtype.is_float():
         return text.str.strip_suffix(".0")  # spreadsheets and pandas hold 7 as 7.0
-    if text.str.contains(_TIDY).all():
+    untidy = (~text.str.contains(_TIDY)).arg_true()
+    if untidy.is_empty():
         return text
-    text = text.str.strip_chars().str.normalize("NFC")
-    return text.set((text == "").fill_null(False), None)
+    tidied = text.gather(untidy).str.strip_chars().str.normalize("NFC")
+    return text.clone().scatter(untidy, tidied.set(tidied == "", None))
 
 
 def _label_codes(cells: pl.Series) -> pl.Series:

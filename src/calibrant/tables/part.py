@@ -8,6 +8,7 @@ from calibrant.results.result import Finding
 from calibrant.tables import advice, scorers
 from calibrant.tables.answers import Status, slice_column
 from calibrant.tables.cells import BLANK, Column, constant
+from calibrant.tables.grades import grade_columns
 from calibrant.tables.items import read_ids
 from calibrant.tables.raw import name_key
 from calibrant.tables.roles import Roles
@@ -74,10 +75,7 @@ class Part:
         if column := self._role("correct"):
             labels = self._given_labels(column)
         elif grade and self.texts.can_be_graded:
-            cut_short = status == Status.TRUNCATED.value
-            if cut_short.any():
-                cut_short &= self.texts.confidence.is_null()
-            labels = self._graded_labels(failed | cut_short)
+            labels = self._graded_labels(status)
         else:
             labels = self._missing(pl.Boolean)
         if failed.any():
@@ -135,13 +133,17 @@ class Part:
             self.values["doubtful"] = (certainty == "doubtful").fill_null(False)
         return labels
 
-    def _graded_labels(self, ungraded: pl.Series) -> pl.Series:
-        grades = self.texts.grades()
+    def _graded_labels(self, status: pl.Series) -> pl.Series:
+        texts = self.texts
+        assert texts.answer is not None
+        assert texts.gold is not None
+        confidence = self.values.get(f"signal:{CONFIDENCE}", texts.confidence)
+        grades = grade_columns(texts.answer, texts.gold, texts.question, status, confidence)
         self._note("answer")
         self._note("gold")
-        self.values["doubtful"] = grades["doubtful"] & ~ungraded
-        self.findings.append(advice.graded_by_rule(self.roles, int(self.values["doubtful"].sum())))
-        return grades["correct"].set(ungraded, None)
+        self.values["doubtful"] = grades["doubtful"]
+        self.findings.append(advice.graded_by_rule(self.roles, int(grades["doubtful"].sum())))
+        return grades["correct"]
 
     def _statuses(self) -> pl.Series:
         column = self._role("status")
@@ -153,7 +155,7 @@ class Part:
             status = with_status(status, self.texts.truncated, Status.TRUNCATED)
         if (refused := self._refusals()) is not None:
             status = with_status(status, refused, Status.REFUSAL)
-        if self.texts.stands_on_replies:
+        if self.texts.has_answers and len(self.roles.candidates("reply")) == 1:
             status = with_status(status, self.texts.unparsed, Status.UNPARSED)
         return status
 

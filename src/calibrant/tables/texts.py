@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from calibrant.answers.grading import grade_answer
 from calibrant.answers.refusal import is_refusal
 from calibrant.answers.reply import parse_reply
 from calibrant.tables.cells import Column
@@ -22,7 +21,6 @@ _REPLY: _Schema = {
     "bare": pl.Float64,
     "out_of": pl.Int64,
 }
-_GRADE: _Schema = {"correct": pl.Boolean, "doubtful": pl.Boolean}
 
 
 class Texts:
@@ -100,19 +98,6 @@ class Texts:
         if not self.has_answers or self.answer is None:
             return None
         return _map(self.answer, lambda text: (is_refusal(text),), {"is": pl.Boolean})["is"]
-
-    def grades(self) -> pl.DataFrame:
-        """`correct` and `doubtful` for each row, by rule. With no gold answer there is no label."""
-        assert self.answer is not None
-        assert self.gold is not None
-        questions = [None] * len(self.answer) if self.question is None else self.question
-        verdicts = []
-        for answer, golds, question in zip(
-            self.answer, self.gold.to_list(), questions, strict=True
-        ):
-            grade = grade_answer(answer, golds, question=question) if golds else None
-            verdicts.append((grade.correct, grade.doubtful) if grade else (None, False))
-        return pl.DataFrame(verdicts, _GRADE, orient="row")
 
     @cached_property
     def _replies(self) -> pl.DataFrame:

@@ -2,34 +2,18 @@
 
 import polars as pl
 
-from calibrant.answers.grading import grade_answer
 from calibrant.stats.resample import Resampler
-from calibrant.tables.answers import Answers, Status
+from calibrant.tables.answers import Answers
 from calibrant.tables.copies import SPOT_CHECK_COLUMN
-
-_GRADE = {"correct": pl.Boolean, "rule": pl.String, "doubtful": pl.Boolean, "refusal": pl.Boolean}
+from calibrant.tables.grades import grade_columns
 
 
 def grade_rows(answers: Answers) -> pl.DataFrame:
     """`correct`, `rule`, `doubtful` and `refusal`. A failed or cut-off request has no grade."""
     frame = answers.frame
-    questions = frame["question"].to_list() if "question" in frame else [None] * frame.height
-    texts = zip(frame["answer"].to_list(), frame["gold"].to_list(), questions, strict=True)
-    rows = [grade_answer(answer, golds or (), question=asked) for answer, golds, asked in texts]
-    grades = pl.DataFrame(dict(zip(_GRADE, zip(*rows, strict=True), strict=True)), _GRADE)
-
-    status = frame["status"].cast(pl.String)
-    cut_short = status == Status.TRUNCATED.value
-    if "signal:confidence" in frame:  # the confidence comes last, so the answer before it is whole
-        cut_short &= frame["signal:confidence"].is_null()
-    failed = cut_short | (status == Status.PROVIDER_ERROR.value)
-    refused = (status == Status.REFUSAL.value) & ~grades["correct"].fill_null(False)
-    return grades.with_columns(
-        correct=pl.when(~failed).then("correct"),
-        rule=pl.when(failed).then(status).otherwise("rule"),
-        doubtful=pl.col("doubtful") & ~failed,
-        refusal=pl.col("refusal") | refused,
-    )
+    questions = frame.get_column("question", default=None)
+    confidence = frame.get_column("signal:confidence", default=None)
+    return grade_columns(frame["answer"], frame["gold"], questions, frame["status"], confidence)
 
 
 def graded_columns(grades: pl.DataFrame) -> pl.DataFrame:
