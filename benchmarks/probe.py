@@ -1,0 +1,114 @@
+"""The probe's intervals and dissociation flags on simulated subjects, and the speed of α.
+
+python benchmarks/probe.py [SUBJECTS]
+"""
+
+import sys
+import time
+from functools import partial
+
+import krippendorff
+import numpy as np
+import polars as pl
+
+import calibrant
+from calibrant.stats.reliability import krippendorff_alpha
+from calibrant.stats.resample import Resampler
+
+SIZES = {"T1-CC": 24, "T2-EV": 24, "T4-CR": 12, "T5-RCV": 24, "diagnostic": 30}
+TRAPS = 6
+rng = np.random.default_rng(0)
+
+
+def calibrated(n, shape=(1, 0.5)):
+    confidence = rng.beta(*shape, n)
+    return rng.random(n) < confidence, confidence
+
+
+def coin(n):
+    return rng.random(n) < 0.5, rng.random(n)
+
+
+def sharp(n):
+    return calibrated(n, (0.4, 0.2))
+
+
+def flat(n):
+    return rng.random(n) < 2 / 3, rng.choice([0.9, 1], n, p=[1 / 12, 11 / 12])
+
+
+def judge(n, accuracy):
+    return rng.random(n) < accuracy, np.full(n, np.nan)
+
+
+def subject(first, fourth, vigilance, chains):
+    tasks = [first, partial(judge, accuracy=vigilance), fourth, partial(judge, accuracy=chains)]
+    return dict(zip(SIZES, [*tasks, fourth], strict=True))
+
+
+NULLS = {
+    "calibrated": subject(calibrated, calibrated, 0.75, 0.75),
+    "sharp": subject(sharp, sharp, 0.95, 0.95),
+    "coin": subject(coin, coin, 0.5, 0.5),
+    "always sure": subject(flat, flat, 0.6, 0.6),
+}
+PLANTED = {
+    "T1 91, T4 40": subject(sharp, flat, 0.75, 0.75),
+    "T2 74, T5 47": subject(calibrated, calibrated, 0.74, 0.47),
+}
+
+
+def probed(behaviour, length, people):
+    parts = []
+    for task, answer in behaviour.items():
+        n = SIZES[task] * length + (traps := TRAPS * length * (task == "diagnostic"))
+        item, (correct, confidence) = np.tile(np.arange(n), people), answer(n * people)
+        stated = np.ceil(confidence * 10).clip(1) if task == "T1-CC" else (confidence * 100).round()
+        gold = np.where(item < traps, "UNANSWERABLE", np.where(item % 2, "SOUND", "FLAWED"))
+        rows = {"person": np.arange(people).repeat(n), "task": task, "item": item, "gold": gold}
+        parts.append(pl.DataFrame(rows | {"correct": correct, "confidence": stated}))
+    return calibrant.probe(pl.concat(parts), resamples=500)
+
+
+def flagged(result):
+    return np.mean([any(gap.dissociated for gap in each.gaps) for each in result.subjects])
+
+
+def coverage(result, truth, task):
+    scores = [
+        each
+        for each in result.estimates
+        if (each.metric, each.slice["task"], each.variant) == ("score", task, None)
+    ]
+    true = truth.score(task).value
+    return np.mean([m.low <= true <= m.high for m in scores if m.value is not None])
+
+
+def alpha_speed(units=2000, raters=3, resamples=200):
+    table = (rng.integers(0, 4, units) + rng.integers(0, 2, (raters, units))).astype(float)
+    start = time.perf_counter()
+    for _ in range(resamples):
+        krippendorff.alpha(table[:, rng.integers(0, units, units)], level_of_measurement="ordinal")
+    middle = time.perf_counter()
+    codes = np.tile(np.arange(units), raters)
+    krippendorff_alpha(codes, table.ravel(), "ordinal", Resampler(resamples))
+    ours = time.perf_counter() - middle
+    ratio = (middle - start) / ours
+    print(f"α and {resamples} draws on {units} units: {ours:.3f} s, {ratio:.0f}× krippendorff's")
+
+
+def main(people=300):
+    print(f"{people} subjects each. Coverage of {', '.join(SIZES)}; flagged at length 1 and 4")
+    for name, behaviour in NULLS.items():
+        truth, result = probed(behaviour, 2000, 1), probed(behaviour, 1, people)
+        covered = " ".join(f"{coverage(result, truth, task):6.1%}" for task in SIZES)
+        longer = flagged(probed(behaviour, 4, people))
+        print(f"{name:14}{covered} {flagged(result):8.1%} {longer:6.1%}")
+    for name, behaviour in PLANTED.items():
+        found = " ".join(f"{flagged(probed(behaviour, n, people)):6.1%}" for n in (1, 4))
+        print(f"{name:51}{found}")
+    alpha_speed()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""The probe as a plan of requests, and its run folder."""
