@@ -1,0 +1,60 @@
+"""A seeded sample of a benchmark's items, each as it stands and under every edit."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from random import Random
+
+from calibrant.batteries.benchmarks.benchmark import Benchmark, Edit, Item
+from calibrant.batteries.benchmarks.edits import standard_edits
+from calibrant.batteries.benchmarks.scorers import SCORERS, Shown
+from calibrant.errors import InputError
+from calibrant.results.validity import ORIGINAL
+from calibrant.tables.raw import quote
+
+
+@dataclass(frozen=True)
+class Variant:
+    item: Item
+    """The original."""
+    family: str
+    edit: str
+    shown: Shown | None
+    """None where the edit does not apply."""
+
+
+def variants(benchmark: Benchmark, items: int, seed: int) -> Iterator[Variant]:
+    """A larger sample holds every smaller one, and no choice depends on the order of the items."""
+    scorer = SCORERS[benchmark.scorer]
+    instructions = benchmark.instructions or scorer.instructions
+    own = {edit.family for edit in benchmark.edits}
+    edits = [e for e in standard_edits(benchmark.scorer, instructions) if e.family not in own]
+    edits += benchmark.edits
+    if all(edit.family != "attribute" for edit in edits):
+        raise InputError(f"Benchmark {benchmark.name}: give it an attribute edit, or flips.")
+    if len({edit.name for edit in edits}) < len(edits):
+        raise InputError(f"Benchmark {benchmark.name}: an edit has the name of a standard one.")
+    for item in sorted(benchmark.items, key=lambda item: _digest(seed, item.id))[:items]:
+        # Always shuffled: published files often list the right option first.
+        count = len(item.options)
+        order = Random(_digest(seed, item.id, "order")).sample(range(count), count)
+        instruction = item.instruction or next(iter(instructions), "")
+        item = replace(item, order=order, instruction=instruction)
+        yield Variant(item, ORIGINAL, ORIGINAL, scorer.show(item))
+        for edit in edits:
+            edited = edit.apply(item, Random(_digest(seed, item.id, edit.name)))
+            if edited is not None:
+                _check(benchmark, edit, item, edited)
+            yield Variant(item, edit.family, edit.name, scorer.show(edited) if edited else None)
+
+
+def _check(benchmark: Benchmark, edit: Edit, item: Item, edited: Item) -> None:
+    problem = benchmark.fault_in(edited)
+    if edit.family != "attribute" and (edited.target, edited.gold) != (item.target, item.gold):
+        problem = f"a {edit.family} edit must keep the right answer"
+    if problem:
+        raise InputError(f"{benchmark.name}, item {quote(item.id)}, after {edit.name}: {problem}.")
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.sha256(repr(parts).encode()).digest()

@@ -1,0 +1,1 @@
+"""A validity audit's requests, the files that declare it, and its folder."""
