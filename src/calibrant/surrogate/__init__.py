@@ -1,0 +1,1 @@
+"""A tool call in, readouts out."""

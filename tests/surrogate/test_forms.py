@@ -1,0 +1,154 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibrant import InputError
+from calibrant.surrogate import checks
+from calibrant.surrogate.forms import step_of
+from calibrant.surrogate.rows import read_rows
+from calibrant.surrogate.step import Call
+from calibrant.surrogate.writing import CLOSING, OPENING, Written
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+def openai_transcript():
+    def calling(id_, city):
+        function = {"name": "weather", "arguments": json.dumps({"city": city})}
+        calls = [{"id": id_, "type": "function", "function": function}]
+        return {"role": "assistant", "content": None, "tool_calls": calls}
+
+    return [
+        {"role": "developer", "content": "Be brief."},
+        {"role": "user", "content": [{"type": "text", "text": "Reno, then Boise?"}]},
+        calling("a", "Reno"),
+        {"role": "tool", "tool_call_id": "a", "content": "Dry."},
+        calling("b", "Boise"),
+    ]
+
+
+def anthropic_transcript():
+    def calling(id_, city):
+        use = {"type": "tool_use", "id": id_, "name": "weather", "input": {"city": city}}
+        return {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm."}, use]}
+
+    result = {"type": "tool_result", "tool_use_id": "x", "content": [{"text": "Dry."}]}
+    return [
+        {"role": "user", "content": "Reno, then Boise?"},
+        calling("x", "Reno"),
+        {"role": "user", "content": [result]},
+        calling("y", "Boise"),
+    ]
+
+
+def test_both_forms_of_a_transcript_give_the_same_steps(tools):
+    own = [
+        {"name": tool["function"]["name"], "input_schema": tool["function"].get("parameters")}
+        for tool in tools
+    ]
+    first, _ = read_rows([{"traj": openai_transcript(), "task_id": 0}], tools)
+    second, _ = read_rows(
+        [{"system": "Be brief.", "messages": anthropic_transcript(), "tools": own}]
+    )
+    assert [row.step for row in first] == [row.step for row in second]
+    assert [(row.fields["item"], row.fields["turn"]) for row in first] == [(0, 2), (0, 4)]
+    assert first[1].step.calls == [Call("weather", {"city": "Boise"})]
+    assert [row.step for row in read_rows(openai_transcript(), tools)[0]] == [r.step for r in first]
+
+
+def test_the_sdks_objects_are_read(tools):
+    from anthropic.types import ToolUseBlock
+    from openai.types.chat import ChatCompletionMessage
+
+    *before, last = openai_transcript()
+    message = ChatCompletionMessage(**last)
+    block = ToolUseBlock(type="tool_use", id="y", name="weather", input={"city": "Boise"})
+    wanted = step_of(before, tools, [{"name": "weather", "arguments": {"city": "Boise"}}])
+    for calls in (message, message.tool_calls, message.tool_calls[0], [block]):
+        assert step_of(before, tools, calls) == wanted
+
+
+def test_frames_give_the_same_steps_as_a_file(tmp_path, row):
+    import pandas as pd
+    import polars as pl
+
+    rows = [row(arguments={"city": "Reno"}), row(arguments={"days": 2}, correct=True)]
+    path = tmp_path / "calls.jsonl"
+    path.write_text("\r\n".join(map(json.dumps, rows)), encoding="utf-16")
+    wanted = [each.step for each in read_rows(path)[0]]
+    for frame in (pd.DataFrame(rows), pl.read_json(json.dumps(rows).encode())):
+        assert [each.step for each in read_rows(frame)[0]] == wanted
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"tools": None}, "no tools. Give them with --tools"),
+        ({"calls": []}, "no calls"),
+        ({"calls": [{"arguments": {}}]}, 'with a "name"'),
+        ({"calls": [{"name": "weather", "params": {"a": 1}}]}, 'no "arguments"'),
+        ({"messages": "Hello"}, "list of objects"),
+        ({"messages": [{"role": "narrator"}]}, "role must be"),
+        ({"calls": [{"name": "weather", "arguments": "[" * 200 + "]" * 200}]}, "nesting"),
+    ],
+)
+def test_a_faulty_row_has_a_reason_and_a_file_of_them_is_an_error(row, fault, message):
+    good, bad = read_rows([row(), row() | fault])[0]
+    assert (good.reason, bad.step) == (None, None)
+    with pytest.raises(InputError, match=f"row 1: .*{message}"):
+        read_rows([row() | fault])
+
+
+@given(st.dictionaries(st.text(), JSON, max_size=4))
+def test_written_calls_are_json_in_which_every_value_is_located(arguments):
+    written = Written([Call("f", arguments)] * 2, {})
+    body = written.text.removeprefix(OPENING).removesuffix(CLOSING)
+    assert json.loads(f"[{body}]") == [{"name": "f", "arguments": arguments}] * 2
+    for value in written.values:
+        assert json.loads(written.text[slice(*value.span)]) == value.value
+
+
+@given(JSON, JSON)
+def test_no_schema_or_arguments_can_break_the_checks(schema, value):
+    tools = [{"name": "f", "parameters": {"properties": {"a": schema}, "required": schema}}]
+    call = {"name": "f", "arguments": {"a": value}}
+    step = step_of([{"role": "user", "content": value}], tools, call)
+    written = Written(step.calls, step.schemas)
+    found = [*checks.schema_problems(step, written), *checks.slips(step, written)]
+    assert all(each.path.startswith("f") for each in found)
+    assert all(each in step.request for each in checks.unused(step, written))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "paths"),
+    [
+        ({"city": "Reno, NV", "days": 2.0, "unit": None}, []),
+        ({"days": "2"}, ["weather.days", "weather"]),
+        ({"city": "Reno, NV", "unit": "k", "wind": 1}, ["weather.wind", "weather.unit"]),
+        ({"city": "Reno"}, ["weather.city"]),
+    ],
+)
+def test_problems_are_found_where_they_lie(row, arguments, paths):
+    step = step_of(**row(arguments=arguments))
+    written = Written(step.calls, step.schemas)
+    found = [*checks.schema_problems(step, written), *checks.slips(step, written)]
+    assert [each.path for each in found] == paths
+
+
+def test_a_schemas_reference_is_never_fetched(tmp_path, row, tools):
+    (other := tmp_path / "city.json").write_text('{"type": "integer"}')
+    tools[0]["function"]["parameters"]["properties"]["city"] = {"$ref": other.as_uri()}
+    step = step_of(**row())
+    assert not list(checks.schema_problems(step, Written(step.calls, step.schemas)))
+
+
+def test_details_of_the_request_that_no_call_uses(row):
+    request = "At 5% on 2 million, in 'Las Vegas' and 'Reno', for 1,200 or 7 days"
+    step = step_of(**row(request, arguments={"a": [0.05, 2000000, 1200], "city": "Reno, NV"}))
+    assert checks.unused(step, Written(step.calls, step.schemas)) == ["7", "Las Vegas"]
