@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from calibrant.errors import InputError
+from calibrant.policy.rule import BINDINGS
+from calibrant.results.score import READOUTS, SCORE
 from calibrant.tables.answers import Signal
 from calibrant.tables.raw import name_key, quote, quote_all
 from calibrant.tables.roles import (
@@ -26,6 +28,8 @@ class SignalRequest:
     """As declared. Only what is known to be a probability has one inferred."""
     from_log: bool = False
     """One harness's name for a signal may be another's for a label, as `exact_match` is."""
+    from_scoring: bool = False
+    """In any file that `calibrant score` did not write, a `score` is more likely the label."""
 
     @property
     def signal(self) -> Signal:
@@ -35,6 +39,8 @@ class SignalRequest:
 
     def find(self, roles: Roles) -> int | None:
         if self.from_log and not (roles.table.log and self.name in roles.table.log.signals):
+            return None
+        if self.from_scoring and not _is_scored(roles):
             return None
         position = roles.named(self.name)
         if position is not None and roles.leaks_label(position):
@@ -53,6 +59,7 @@ def choose_signals(
     made: Sequence[str],
 ) -> list[SignalRequest]:
     """`made` names the signals that no column holds, but that can be worked out."""
+    scored: list[str] = []
     if asked:
         names = [_resolve(name, inputs, made) for name in asked]
     else:
@@ -62,6 +69,8 @@ def choose_signals(
             if name in made or any(roles.named(name) is not None for roles in inputs)
         ]
         names += [name for each in inputs if each.table.log for name in each.table.log.signals]
+        scored = [n for n in (SCORE, *READOUTS) if any(_is_scored(r) and r.has(n) for r in inputs)]
+        names += scored
     names = list({name_key(name): name for name in names}.values())
 
     scales: dict[str, Scale] = {}
@@ -78,9 +87,18 @@ def choose_signals(
         scaled = [CONFIDENCE] if CONFIDENCE in names else names
         scales = dict.fromkeys(map(name_key, scaled), parse_scale(scale))
     return [
-        SignalRequest(name, scales.get(name_key(name)), not asked and name not in DEFAULT_SIGNALS)
+        SignalRequest(
+            name,
+            scales.get(name_key(name)),
+            from_log=not asked and name not in (*DEFAULT_SIGNALS, *scored),
+            from_scoring=name in scored,
+        )
         for name in names
     ]
+
+
+def _is_scored(roles: Roles) -> bool:
+    return all(map(roles.has, BINDINGS))
 
 
 def _resolve(
