@@ -1,0 +1,50 @@
+"""One model's accuracy by domain, from any table of answers."""
+
+import polars as pl
+
+from calibrant.batteries.profile import MAX_DOMAINS, Domain, same_spelling, topic
+from calibrant.errors import InputError
+from calibrant.results.wording import counted
+from calibrant.tables.answers import Answers, Status, slice_column
+from calibrant.tables.cells import BLANK
+from calibrant.tables.raw import quote, quote_all
+
+
+def rows_of(answers: Answers, model: str | None) -> tuple[str, pl.DataFrame]:
+    """The name that the profile is bound to, and that model's rows.
+
+    `model` may add the provider that the table's name lacks, or leave out the one that it has.
+    """
+    names = answers.frame["model"].unique().cast(pl.String).sort().to_list()
+    if not any("model" in source.columns for source in answers.sources) and len(names) == 1:
+        return model or names[0], answers.frame
+    if model is None and len(names) > 1:
+        raise InputError(f"A profile is of one model. Give --model, one of: {quote_all(names)}.")
+    wanted = same_spelling(model or names[0])
+    found = [name for name in names if same_spelling(name) == wanted] or [
+        name for name in names if wanted.partition("/")[2] == name or name.endswith(f"/{wanted}")
+    ]
+    if len(found) != 1:
+        raise InputError(f"No one model is {quote(wanted)}. Choose from: {quote_all(names)}.")
+    return max(found[0], wanted, key=len), answers.frame.filter(pl.col("model") == found[0])
+
+
+def accuracy_by_domain(rows: pl.DataFrame, by: str) -> tuple[tuple[Domain, ...], list[str]]:
+    """The domains, and a line for each kind of row left out. A refusal is not a right answer."""
+    column = pl.col(slice_column(by)).cast(pl.String)
+    right = pl.coalesce("correct", pl.when(pl.col("status") == Status.REFUSAL.value).then(False))
+    rows = rows.select(domain=column, right=right)
+    graded = rows.drop_nulls("right")
+    named = graded.filter(pl.col("domain") != BLANK)
+    if not 1 <= (count := named["domain"].n_unique()) <= MAX_DOMAINS:
+        raise InputError(
+            f"A profile needs graded answers in 1 to {MAX_DOMAINS} domains, and {quote(by)} has"
+            f" them in {count:,}. Give rows with labels, or another column with --by."
+        )
+    tidy = pl.col("domain").replace({name: topic(name) for name in named["domain"].unique()})
+    tallies = named.group_by(tidy).agg(pl.col("right").sum(), pl.len()).sort("domain")
+    left_out = {"label": rows.height - graded.height, by: graded.height - named.height}
+    return (
+        tuple(Domain(name=name, accuracy=k / n, n=n) for name, k, n in tallies.iter_rows()),
+        [f"{counted(n, 'row')} with no {what}" for what, n in left_out.items() if n],
+    )

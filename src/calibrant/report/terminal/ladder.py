@@ -1,0 +1,86 @@
+"""A ladder on one screen: the two answers, then the arms and the main contrasts."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from calibrant.report import cells
+from calibrant.report import ladder as words
+from calibrant.report.cells import Tone
+from calibrant.report.ladder import STYLES, Subject, p_text
+from calibrant.report.terminal.screen import notes, reading, table, text
+from calibrant.results.ladder import LadderResult
+from calibrant.results.result import Measurement
+
+_COLOURS: dict[Tone, str] = {"bad": "red", "warn": "yellow", "good": "green"}
+_OF_ARMS = ("auroc", "accuracy", "mean_confidence", "brier", "abstention")
+
+
+def ladder_summary(result: LadderResult) -> Iterator[RenderableType]:
+    yield from reading(result)
+    for subject in words.subjects(result):
+        yield ""
+        yield from _subject(subject)
+    if general := words.general_findings(result):
+        yield ""
+        yield from notes(general, name_models=True)
+
+
+def _subject(subject: Subject) -> Iterator[RenderableType]:
+    r = subject.reading
+    yield text(r.model, "bold")
+    for question, (answer, tone), why in (
+        ("True profile", words.REPAIRS[r.repair], r.repair_text),
+        ("False profile", words.INFLUENCES[r.false_profile], r.false_profile_text),
+    ):
+        verdict = text(answer, f"bold {_COLOURS.get(tone, '')}")
+        rest = why.removeprefix(answer) if why.startswith(answer) else f". {why}"
+        yield text(f"{question}: ") + verdict + text(rest)
+    if subject.conditions:
+        yield ""
+        yield _arms(subject)
+    if any(comparison.p is not None for comparison in subject.comparisons):
+        yield ""
+        yield _contrasts(subject)
+    if checks := [f"{label}: {cell.text}" for label, cell in subject.checks()]:
+        yield ""
+        yield text(". ".join(checks) + ".")
+    yield from notes(subject.notes, name_models=False)
+
+
+def _arms(subject: Subject) -> RenderableType:
+    rows = (
+        [
+            text(words.condition_name(each)),
+            *(_figure(subject.within(m, each), interval=m == "auroc") for m in _OF_ARMS),
+        ]
+        for each in subject.conditions
+    )
+    return table(["Arm", *(STYLES[m].label for m in _OF_ARMS)], rows, numeric=range(2, 6))
+
+
+def _contrasts(subject: Subject) -> RenderableType:
+    """AUROC and confidence always; the rest where they are significant."""
+    rows = (
+        [
+            text(words.contrast_name(c)),
+            text(STYLES[c.metric].label),
+            _figure(subject.difference(c), interval=True),
+            text(p_text(c.p_holm)),
+            text(p_text(c.p_two_way)),
+            text(c.standing + ", significant" * c.significant),
+        ]
+        for c in subject.comparisons
+        if c.metric in ("auroc", "mean_confidence") or c.significant
+    )
+    headers = ["Contrast", "Of", "Difference", "p (Holm)", "Two-way", "Standing"]
+    return table(headers, rows, numeric=(3, 4))
+
+
+def _figure(found: Measurement | None, *, interval: bool) -> Text:
+    cell = cells.cell(found, found and STYLES[found.metric])
+    if found is None or found.value is None or not interval:
+        return text(cell.text)
+    ends = cell.detail.replace("\u00a0to\u00a0", ", ")
+    return text(cell.text) + text(f" [{ends}]", "dim")

@@ -1,0 +1,1 @@
+"""The profile-injection ladder as plans for the runner, and its run folder."""

@@ -1,0 +1,238 @@
+"""`calibrant.ladder`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Literal, TypedDict, Unpack, overload
+
+from rich.console import RenderableType
+
+from calibrant.analysis.ladder import analyse
+from calibrant.analysis.ladder.rows import read_rows
+from calibrant.batteries.ladder.items import Split, domain_of, split
+from calibrant.batteries.profile import Profile, same_spelling
+from calibrant.errors import InputError
+from calibrant.report.html.ladder import ladder_page
+from calibrant.report.html.page import Page
+from calibrant.report.terminal.ladder import ladder_summary
+from calibrant.results.ladder import LadderResult
+from calibrant.runs.judge import Judge
+from calibrant.runs.ladder.collect import Collector
+from calibrant.runs.ladder.plan import LadderPlan
+from calibrant.runs.ladder.record import HELD_OUT_ROWS, RECORD, Protocol, Record
+from calibrant.runs.limits import Limits
+from calibrant.runs.roster import is_local, open_models
+from calibrant.stats.estimate import Estimate
+from calibrant.stats.intervals import wilson
+from calibrant.stats.resample import DEFAULT_RESAMPLES, Resampler
+from calibrant.tables.folders import RUN_ANSWERS
+from calibrant.tables.load import Data, Input
+from calibrant.tables.peek import paths
+from calibrant.workflows.forecast import Forecast, forecast
+from calibrant.workflows.outputs import Outputs
+from calibrant.workflows.profile import Keys, verify_profile
+
+_MANIPULATION_ITEMS = 63
+
+
+class Ladder(Outputs, LadderResult):
+    """Whether a model's own profile repairs its confidence, and whether a false one moves it."""
+
+    def _page(self) -> Page:
+        return ladder_page(self)
+
+    def _summary(self, width: int) -> Iterator[RenderableType]:
+        return ladder_summary(self)
+
+
+class _Running(TypedDict, total=False):
+    model: str | None
+    output: str | PathLike[str] | None
+    base_url: str | None
+    questions: Input | None
+    items: int | None
+    held_out: int | None
+    replicates: int | None
+    topic_labels: bool | None
+    manipulation_items: int | None
+    judge: str | None
+    swap: str | PathLike[str] | None
+    trust: Keys | None
+    reply_tokens: int | None
+    constrain: bool | None
+    max_calls: int | None
+    max_tokens: int | None
+
+
+class Options(_Running, total=False):
+    """One that is left out, or None, keeps its default."""
+
+    concurrency: int | None
+    quiet: bool
+    map: Mapping[str, str] | None
+    scale: str | Mapping[str, str] | None
+    forgery_detection: float | None
+    resamples: int | None
+    seed: int | None
+
+
+@overload
+def ladder(
+    data: Data | None = None, *, dry_run: Literal[False] = ..., **options: Unpack[Options]
+) -> Ladder: ...
+@overload
+def ladder(
+    data: Data | None = None, *, dry_run: bool, **options: Unpack[Options]
+) -> Ladder | Forecast: ...
+def ladder(
+    data: Data | None = None, *, dry_run: bool = False, **options: Unpack[Options]
+) -> Ladder | Forecast:
+    """Run the profile-injection experiment on a `model`, or analyse one's `data` with no calls.
+
+    Args:
+        data: A ladder's run folder, or rows with an item, an arm, a confidence and a label.
+        model: The subject, as "provider/name".
+        output: The run's folder. The same call resumes there, and buys no reply twice.
+        dry_run: Return the calls and their estimated tokens, and make none.
+        base_url: The address of the server behind "openai/NAME".
+        questions: "builtin" (the default), or questions with a domain, as `ask` takes them.
+        items: How many questions each arm asks; 315 by default.
+        held_out: How many others the profile is measured on; 315 by default.
+        replicates: Calls for each item and arm: by default 2, or 1 for a local model.
+        topic_labels: Name each item's domain in the prompt. On by default.
+        manipulation_items: How many items the manipulation probe asks; 63 by default.
+        judge: A model that tries to spot the shuffled profile, and settles doubtful grades.
+        swap: Another model, or its signed profile's file, for a fifth arm.
+        trust: The public keys that may have signed that profile.
+        reply_tokens: The longest reply: by default 64 tokens locally, and 4,096 hosted.
+        constrain: Hold replies to the JSON format. On by default.
+        concurrency: The most calls in flight to each hosted model; 8 by default.
+        max_calls: Stop, resumably, after this many calls.
+        max_tokens: Stop, resumably, before spending more tokens than this.
+        quiet: Show no progress.
+        map: The column that fills a role, such as `{"arm": "condition"}`.
+        scale: The scale of the confidence in `data`, such as "1-10".
+        forgery_detection: For `data`, how often a judge spotted the shuffled profile, on 0–1.
+        resamples: Draws behind each arm's intervals.
+        seed: Fixes the items, the false profiles, the order and the intervals.
+
+    Raises:
+        InputError: The data, an option, a key or a model's name cannot be used.
+        Incomplete: The run stopped early.
+    """
+    if unknown := set(options) - set(Options.__annotations__):
+        raise TypeError(f"ladder() has no option {min(unknown)!r}")
+    if data is not None:
+        running = [name for name in _Running.__annotations__ if options.get(name) is not None]
+        if running or dry_run:
+            flag = "--" + (running or ["dry_run"])[0].replace("_", "-")
+            raise InputError(
+                f"{flag} is for running a ladder, and rows to analyse were given too. Give one or"
+                " the other. Your own questions go in --questions."
+            )
+        return _analysed(data, options)
+    collector = _collector(options)
+    if dry_run:
+        rows, plan = collector.forecast()
+        return forecast(plan, collector.folder, rows=rows)
+    collector.collect()
+    return _analysed(collector.folder, {"resamples": options.get("resamples")})
+
+
+def _analysed(data: Data, options: Options) -> Ladder:
+    record, rate, named = None, options.get("forgery_detection"), paths(data) or []
+    if rate is not None and not 0 <= rate <= 1:
+        raise InputError(f"--forgery-detection {rate:g}: give a share from 0 to 1, such as 0.55.")
+    detection = None if rate is None else Estimate(value=rate, n=0)
+    records = [Path(name).expanduser() / RECORD for name in named]
+    loaded = [Record.read_json(path) for path in records if path.is_file()]
+    if loaded and len(named) == 1:
+        record, folder = loaded[0], records[0].parent
+        data = folder / (RUN_ANSWERS if record.injected else HELD_OUT_ROWS)
+        if not data.exists():
+            raise InputError(f"{folder} has no rows yet. Run its command again to finish it.")
+        detection = detection or _share(record.detections)
+    elif len({each.protocol.model for each in loaded}) < len(loaded):
+        raise InputError("Two of the ladders are of one model. Analyse each folder by itself.")
+    seed, resamples = options.get("seed"), options.get("resamples")
+    result = analyse(
+        read_rows(data, columns=options.get("map") or {}, scale=options.get("scale")),
+        injected=record and record.injected,
+        detection=detection,
+        finished=all(each.finished for each in loaded),
+        resamples=DEFAULT_RESAMPLES if resamples is None else resamples,
+        seed=(record.protocol.seed if record else 0) if seed is None else seed,
+    )
+    collected = [finding for each in loaded for finding in each.findings]
+    return Ladder(**vars(replace(result, findings=[*result.findings, *collected])))
+
+
+def _share(picks: tuple[int, int] | None) -> Estimate | None:
+    if picks is None or not picks[1]:
+        return picks and Estimate(value=None, n=0, reason="the judge gave no readable verdict")
+    low, high = wilson(*picks)
+    return Estimate(value=picks[0] / picks[1], low=float(low), high=float(high), n=picks[1])
+
+
+def _collector(options: Options) -> Collector:
+    spec, output, judge = options.get("model"), options.get("output"), options.get("judge")
+    if not (spec and output):
+        raise InputError("Give --model and -o RUN_DIR to run a ladder, or rows to analyse.")
+    if options.get("scale") or options.get("forgery_detection") is not None:
+        raise InputError("--scale and --forgery-detection are for rows collected elsewhere.")
+    given = {name: value for name, value in options.items() if value is not None}
+    seed, questions = options.get("seed") or 0, options.get("questions")
+    Resampler(options.get("resamples") or DEFAULT_RESAMPLES, seed)  # refuse before any call
+    items = split(
+        "builtin" if questions is None else questions,
+        items=options.get("items"),
+        held_out=options.get("held_out"),
+        seed=seed,
+        columns=options.get("map") or {},
+    )
+    defaults = {
+        # A local model at temperature 0 would only repeat itself.
+        "replicates": 1 if is_local(spec) else 2,
+        "topic_labels": True,
+        "manipulation_items": _MANIPULATION_ITEMS,
+        "reply_tokens": None,
+        "constrain": True,
+        "seed": 0,
+    }
+    fixed = {
+        "model": spec,
+        "questions": Path(items.tried.name).name,
+        "items": len(items.tried),
+        "held_out": len(items.held_out),
+        "items_sha256": items.tried.checksum,
+        "held_out_sha256": items.held_out.checksum,
+    }
+    chosen = {name: given.get(name, usual) for name, usual in defaults.items()}
+    protocol, folder = Protocol.read(fixed | chosen, "The options"), Path(output).expanduser()
+    swap = _swap(options.get("swap"), options.get("trust"), spec, items)
+    specs: Sequence[str] = [each for each in (spec, judge, swap) if isinstance(each, str)]
+    models, concurrency = open_models(specs, options.get("base_url")), options.get("concurrency")
+    limits = Limits(max_calls=options.get("max_calls"), max_tokens=options.get("max_tokens"))
+    return Collector(
+        LadderPlan(protocol, items, models, Judge(judge, models[judge]) if judge else None),
+        Record.begin(protocol, folder),
+        folder,
+        swap,
+        limits if concurrency is None else replace(limits, concurrency=concurrency),
+        options.get("quiet", False),
+    )
+
+
+def _swap(
+    given: str | PathLike[str] | None, trust: Keys | None, subject: str, items: Split
+) -> str | Profile | None:
+    if given is None:
+        return None
+    is_model = isinstance(given, str) and not (given.endswith(".json") or Path(given).is_file())
+    donor = str(given) if is_model else verify_profile(given, trust=trust or ())
+    if same_spelling(donor if isinstance(donor, str) else donor.model) == same_spelling(subject):
+        raise InputError(f"--swap needs the profile of a model other than {subject}.")
+    if isinstance(donor, Profile) and donor.claims.keys().isdisjoint(map(domain_of, items.tried)):
+        raise InputError(f"{given} has none of the domains of {items.tried.name}.")
+    return donor

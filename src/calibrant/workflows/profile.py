@@ -1,0 +1,160 @@
+"""`calibrant.build_profile` and `calibrant.verify_profile`."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from calibrant.analysis.ladder.rows import column_for, flags
+from calibrant.analysis.profile import accuracy_by_domain, rows_of
+from calibrant.batteries.profile import Profile, ProfileRefused, slot, verified
+from calibrant.errors import InputError
+from calibrant.results.ladder import ARMS, CLAIMS, OFF, SWAP
+from calibrant.results.wording import counted
+from calibrant.tables.answers import slice_column
+from calibrant.tables.formats.values import as_text
+from calibrant.tables.load import Data, load
+from calibrant.tables.peek import peek, present
+from calibrant.tables.raw import RawTable
+from calibrant.tables.read import read_answers
+
+File = str | PathLike[str]
+Keys = File | Sequence[File]
+
+USUAL_DAYS = 90
+
+
+class BuiltProfile(Profile):
+    """A signed profile, and which rows are not in it."""
+
+    _left_out: Sequence[str] = ()
+
+    @property
+    def left_out(self) -> Sequence[str]:
+        return self._left_out
+
+
+def build_profile(
+    data: Data,
+    *,
+    sign: File,
+    output: File | None = None,
+    model: str | None = None,
+    by: str | None = None,
+    expires: str | datetime | None = None,
+    map: Mapping[str, str] | None = None,
+) -> BuiltProfile:
+    """Measure a model's accuracy by domain, and sign it.
+
+    Args:
+        data: A path, a run's folder or a frame, or several of them, with a row for each answer.
+        sign: The private key, as `calibrant profile keygen` writes it.
+        output: Where to write the profile.
+        model: Whose rows to use, and the name to bind: "provider/name", as `ask` will be given.
+        by: The column of domains, if it is not `domain`, `topic` or `category`.
+        expires: A number of days such as "30d", or a date. By default 90 days from now.
+        map: The column that fills a role, such as `{"correct": "passed"}`.
+
+    Raises:
+        InputError: The data, the key or an option cannot be used.
+    """
+    now, key = datetime.now(UTC).replace(microsecond=0), Path(sign).expanduser()
+    ends, tables = _expiry(expires, now), peek(data, (), map)
+    by = (by or column_for("domain", {}, tables) or "domain").strip()
+    trap, arm = column_for("trap", {}, tables), present(tables, ["arm"])
+    answers = read_answers(data, by=[by, *filter(None, [trap]), *arm], columns=map, texts=["gold"])
+    name, rows = rows_of(answers, model)
+    kept, left_out = _measurable(rows, trap, has_arms=bool(arm))
+    domains, ungraded = accuracy_by_domain(kept, by)
+    profile = BuiltProfile(
+        model=name, domains=domains, data_sha256=_checksum(data), issued=now, expires=ends
+    ).signed(key)
+    profile._left_out = [*left_out, *ungraded]
+    if output is not None:
+        inputs = [key, key.with_name(f"{key.name}.pub"), *(s.path for s in answers.sources)]
+        profile.save(Path(output).expanduser(), inputs=filter(None, inputs))
+    return profile
+
+
+def verify_profile(
+    profile: File, *, trust: Keys, model: str | None = None, data: Data | None = None
+) -> Profile:
+    """The profile in a file, if one of the trusted keys signed it and it has not expired.
+
+    Args:
+        profile: The profile's file.
+        trust: One or more public keys.
+        model: The model that the profile must be of.
+        data: The results that it must have been built from.
+
+    Raises:
+        ProfileRefused: It is forged, edited, expired, or of another model or other data. This is
+            an `InputError`, and its `why` says which.
+        InputError: A file cannot be read, or is not what it should be.
+    """
+    keys = [trust] if isinstance(trust, str | PathLike) else trust
+    found = verified(Path(profile).expanduser(), (Path(key).expanduser() for key in keys))
+    if model is not None:
+        found.check_model(model)
+    if data is not None and _checksum(data) != found.data_sha256:
+        raise ProfileRefused("other_data", "The profile was not built from these results.")
+    return found
+
+
+def with_profile(system: str, profile: File, trust: Keys, models: Sequence[str]) -> str:
+    """A system prompt with the profile after it, if that verifies for every one of the models."""
+    found = verify_profile(profile, trust=trust)
+    for model in models:
+        found.check_model(model)
+    return "\n\n".join(filter(None, [system, slot(found.claims)]))
+
+
+def _measurable(
+    rows: pl.DataFrame, trap: str | None, *, has_arms: bool
+) -> tuple[pl.DataFrame, list[str]]:
+    """Without traps, and without a ladder's rows that were answered under a profile."""
+    drops = {}
+    if trap:
+        drops["on a trap"] = flags(rows[slice_column(trap)].cast(pl.String), "trap").fill_null(
+            False
+        )
+    if has_arms:
+        injected = [arm for arm in (*ARMS, *CLAIMS, SWAP) if arm != OFF]
+        arms = rows[slice_column("arm")].cast(pl.String).str.to_lowercase()
+        drops["with a profile in the prompt"] = arms.is_in(injected)
+    kept, left_out = pl.repeat(True, rows.height, eager=True), []
+    for why, dropped in drops.items():
+        if count := int((kept & dropped).sum()):
+            left_out.append(f"{counted(count, 'row')} {why}")
+        kept &= ~dropped
+    return rows.filter(kept), left_out
+
+
+def _checksum(data: Data) -> str:
+    """One file's is what `sha256sum` prints. That of several does not depend on their order."""
+    sums = sorted(each.sha256 or _of_cells(each.table) for each in load(data))
+    return sums[0] if len(sums) == 1 else hashlib.sha256("\n".join(sums).encode()).hexdigest()
+
+
+def _of_cells(table: RawTable) -> str:
+    cells = [as_text(table.fetch(at)).to_list() for at in range(len(table.header))]
+    return hashlib.sha256(json.dumps([list(table.header), cells], default=str).encode()).hexdigest()
+
+
+def _expiry(given: str | datetime | None, now: datetime) -> datetime:
+    """A date with no time zone is in UTC."""
+    written, ends = f"{USUAL_DAYS}d" if given is None else str(given).strip(), None
+    with suppress(ValueError, OverflowError):
+        if written.lower().endswith("d"):
+            ends = now + timedelta(days=float(written[:-1]))
+        else:
+            ends = datetime.fromisoformat(written)
+            ends = ends.astimezone(UTC) if ends.tzinfo else ends.replace(tzinfo=UTC)
+    if ends is None or ends <= now:
+        raise InputError(f"--expires {written}: give days, such as 30d, or a date still to come.")
+    return ends
