@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from calibrant.cli import options, run_options
+from calibrant.cli.profile import Trust
 from calibrant.errors import InputError
 
 Questions = Annotated[
@@ -44,6 +45,10 @@ Constrain = Annotated[
     bool | None,
     Option("--constrain/--no-constrain", help="Hold replies to the JSON format. On by default."),
 ]
+Profile = Annotated[
+    Path | None,
+    Option(metavar="PROFILE.json", help="Tell the model its own signed accuracy. Needs --trust."),
+]
 Seed = Annotated[int | None, Option(metavar="N", help="Fixes every random choice. 0 by default.")]
 
 
@@ -63,6 +68,8 @@ def ask(
     temperature: Temperature = None,
     reply_tokens: ReplyTokens = None,
     constrain: Constrain = None,
+    profile: Profile = None,
+    trust: Trust = None,
     seed: Seed = None,
     concurrency: run_options.Concurrency = 8,
     max_calls: run_options.MaxCalls = None,
@@ -87,9 +94,9 @@ def ask(
         raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
     for path in filter(None, (report, csv)):
         if path.parent.resolve() == output.resolve() and not output.is_file():
-            _make(output, path, OWN_FILES)
+            make_room(output, path, OWN_FILES)
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare([questions])
+    delivery.prepare([questions, *map(str, filter(None, [profile, *(trust or ())]))])
     result = workflow.ask(
         questions,
         output=output,
@@ -107,6 +114,8 @@ def ask(
         temperature=temperature or None,
         reply_tokens=reply_tokens,
         constrain=constrain,
+        profile=profile,
+        trust=trust,
         seed=seed,
         concurrency=concurrency,
         max_calls=max_calls,
@@ -116,7 +125,7 @@ def ask(
     delivery.send(result)
 
 
-def _make(folder: Path, wanted: Path, taken: tuple[str, ...]) -> None:
+def make_room(folder: Path, wanted: Path, taken: tuple[str, ...]) -> None:
     """Let an output go in the run's folder, which may not exist yet."""
     if wanted.name in taken:
         raise InputError(f"{wanted} is one of the run's own files. Choose another name.")

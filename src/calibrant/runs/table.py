@@ -30,7 +30,7 @@ def write_table(collection: Collection, receipts: Receipts, path: Path) -> None:
     with TemporaryDirectory(dir=path.parent) as scratch:
         pieces: list[Path] = []
         while some := list(islice(rows, _ROWS_AT_ONCE)):
-            frame = _frame(some, schema)
+            frame = frame_of(some, schema)
             empty -= {name for name in empty if frame[name].count()}
             pieces.append(Path(scratch, f"{len(pieces)}.parquet"))
             frame.write_parquet(pieces[-1])
@@ -77,7 +77,7 @@ def _rows(collection: Collection, receipts: Receipts, names: dict[str, str]) -> 
         yield row_of(trial, receipts, judge) | carried
 
 
-def _frame(rows: list[Row], schema: dict[str, Any]) -> pl.DataFrame:
+def frame_of(rows: list[Row], schema: dict[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(
         pl.Series(name, [_storable(row.get(name)) for row in rows], kind, strict=False)
         for name, kind in schema.items()

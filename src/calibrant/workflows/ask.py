@@ -31,6 +31,7 @@ from calibrant.workflows.derive import study_findings
 from calibrant.workflows.forecast import Forecast, forecast
 from calibrant.workflows.outputs import Outputs
 from calibrant.workflows.preflight import check_analyses
+from calibrant.workflows.profile import File, Keys, with_profile
 from calibrant.workflows.run_folder import Written, check_folder, write_folder
 
 _RENAMED = {"model": "models", "temperature": "temperatures"}
@@ -67,6 +68,8 @@ class Options(TypedDict, total=False):
     reply_tokens: int | None
     constrain: bool | None
     prompts: Mapping[str, str] | None
+    profile: File | None
+    trust: Keys | None
     seed: int | None
     concurrency: int | None
     max_calls: int | None
@@ -108,6 +111,8 @@ def ask(
         reply_tokens: The longest reply: by default 64 tokens locally, and 4,096 hosted.
         constrain: Hold replies to the JSON format. On by default.
         prompts: Replacements by name, such as `{"system": "…"}`.
+        profile: A signed profile to add to the system prompt. It must be the model's own.
+        trust: The public keys that may have signed it.
         seed: Fixes the sample of questions, the draws and the audit's intervals.
         concurrency: The most calls in flight to each hosted model; 8 by default.
         max_calls: Stop, resumably, after this many calls.
@@ -141,6 +146,7 @@ def ask(
 
 def _prepare(source: Input, given: dict[str, Any]) -> tuple[Setup, Collection]:
     selection = _take(given, "items", "map")
+    profile, trust = given.pop("profile", None), given.pop("trust", ())
     study = frozen = None
     if isinstance(source, str | PathLike) and Path(source).suffix.lower() == ".toml":
         path = Path(source).expanduser()
@@ -154,6 +160,10 @@ def _prepare(source: Input, given: dict[str, Any]) -> tuple[Setup, Collection]:
         design = Design.read(given, "The options")
         items, columns = selection.get("items"), selection.get("map")
         questions = load_questions(source, items=items, seed=design.seed, columns=columns)
+    if profile is not None:
+        prompts = {"system": with_profile(design.prompts.system, profile, trust, design.models)}
+        design = design.changed({"prompts": prompts}, "The profile")
+        study = study and study.changed({"design": {"prompts": prompts}}, "The profile")
     collection = Collection.of(design, questions)
     setup = Setup(
         version=__version__,
