@@ -1,0 +1,97 @@
+"""The report of `calibrant score`."""
+
+from collections.abc import Sequence
+
+from calibrant.report import cells
+from calibrant.report.cells import Cell
+from calibrant.report.figures.intervals import Point, interval_plot
+from calibrant.report.html import common
+from calibrant.report.html.blocks import Block, Excerpt, Figure, Prose, Table
+from calibrant.report.html.page import Page, Section
+from calibrant.report.score import NAMES, ScoringView
+from calibrant.results.score import DoubtedCall, ScoringResult
+
+_SIGNALS = (
+    "AUROC is the chance that a right call outranks a wrong one; 0.5 is a coin. Accuracy at 50% "
+    "coverage is that of the half that a signal trusts most. Length counts shorter calls as surer."
+)
+_SLICES = "Each figure is an AUROC; the JSON and CSV outputs hold the intervals."
+_ERROR_TYPES = "The wrong calls of each type are set against all the right ones."
+_METHODS = (
+    "The surrogate reads the conversation, the tools and the call, and never a label. A call that "
+    "cannot run ranks last in the score and in every readout. Intervals are 95%, from a Bayesian "
+    "bootstrap over whole items."
+)
+_LABELS = {True: ", labelled right", False: ", labelled wrong", None: ""}
+
+
+def scoring_page(result: ScoringResult) -> Page:
+    view, source = ScoringView(result), result.sources[0]
+    origin = (
+        f"The surrogate is {result.surrogate} at revision {result.revision}, with template "
+        f"{result.template_hash}."
+    )
+    return Page(
+        subject=f"Calibrant scores of {source.path.name if source.path else source.name}",
+        title=view.title(),
+        lead=view.lead(),
+        headline=_table(*view.signals(), _SIGNALS),
+        sections=[
+            Section("Readouts and baselines", _figure(view)),
+            *(
+                Section(
+                    f"By {column.replace('_', ' ')}",
+                    _table(
+                        *view.slices(column, result.signals),
+                        f"{_SLICES} {_ERROR_TYPES * (column == 'error_type')}",
+                    ),
+                )
+                for column in result.slicings
+            ),
+            Section("The least trusted calls", [_excerpt(call) for call in result.least_trusted]),
+            Section("Findings", common.findings("Findings", result.findings, name_models=False)),
+            Section(
+                "Methods",
+                [
+                    common.row_counts(result.rows),
+                    Prose(f"{origin} {_METHODS}"),
+                    *common.provenance(result),
+                ],
+            ),
+        ],
+    )
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], note: str) -> list[Block]:
+    cut = cells.shown_of(common.MAX_TABLE_ROWS, len(rows), "rows")
+    shown, numeric = rows[: common.MAX_TABLE_ROWS], range(1, len(columns))
+    return [Table(columns, shown, numeric, f"{note} {cut}".strip())] if rows else []
+
+
+def _figure(view: ScoringView) -> list[Block]:
+    points = [
+        Point(
+            NAMES[name],
+            "Baseline" if name in view.result.baselines else "Surrogate",
+            found,
+            cells.tip(NAMES[name], found),
+        )
+        for name in view.result.signals
+        if (found := view.get("auroc", name)) and found.value is not None
+    ]
+    if not points:
+        return []
+    spec = interval_plot(points, axis_title="AUROC", axis_format=".2f", reference=0.5, joined=True)
+    caption = "How well each signal ranks right calls above wrong ones, with 95% intervals."
+    return [Figure(name="auroc_by_signal", title="AUROC by signal", spec=spec, caption=caption)]
+
+
+def _excerpt(call: DoubtedCall) -> Excerpt:
+    return Excerpt(
+        title=f"{call.name}: score {call.score:.3f}{_LABELS[call.correct]}",
+        context=call.request,
+        before=call.before,
+        marked=call.suspect,
+        after=call.after,
+        note=call.why,
+    )

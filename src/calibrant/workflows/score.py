@@ -1,0 +1,221 @@
+"""`calibrant.score`."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+from rich.console import RenderableType
+
+from calibrant.analysis.score import ERROR_TYPE, compare_signals
+from calibrant.errors import InputError
+from calibrant.models.protocol import Json
+from calibrant.report.html.page import Page
+from calibrant.report.html.score import scoring_page
+from calibrant.report.terminal.score import scoring_summary
+from calibrant.results.result import Finding, RowCounts
+from calibrant.results.score import LENGTH, READOUTS, SCORE, ScoringResult
+from calibrant.runs.actor import MOST_SAMPLES, Actor
+from calibrant.runs.limits import Limits
+from calibrant.runs.roster import open_models
+from calibrant.runs.scoring import ask_actor, assess_all
+from calibrant.stats.resample import DEFAULT_RESAMPLES, Resampler
+from calibrant.store.files import check_output, write_atomically
+from calibrant.surrogate.assessment import Assessment
+from calibrant.surrogate.rows import CONVERSATIONS, Calls, Row, read_rows
+from calibrant.surrogate.surrogates import (
+    DEFAULT_SURROGATE,
+    LocalSurrogate,
+    ServedSurrogate,
+    open_surrogate,
+)
+from calibrant.tables.answers import Answers
+from calibrant.tables.raw import name_key
+from calibrant.tables.read import read_answers
+from calibrant.workflows import scored_rows
+from calibrant.workflows.options import as_list
+from calibrant.workflows.outputs import Outputs
+
+_ACTORS_OWN = ("confidence", "self_consistency")
+_BULKY = (*CONVERSATIONS, "tools", "calls")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Scoring(Outputs, ScoringResult):
+    """A score for each step and, where there are labels, how well it works."""
+
+    records: Sequence[Json]
+    """The input's rows, in order, each with its score, readouts and suspect argument."""
+
+    @property
+    def calls(self) -> pl.DataFrame:
+        """The records as a frame, which `audit` and `certify` take."""
+        return scored_rows.as_frame(self.records)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the records as JSON Lines."""
+        lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in self.records)
+        write_atomically(Path(path), lines.encode(errors="backslashreplace"), inputs=self._inputs())
+
+    def _page(self) -> Page:
+        return scoring_page(self)
+
+    def _summary(self, width: int) -> Iterator[RenderableType]:
+        return scoring_summary(self)
+
+
+def score(
+    data: Calls,
+    *,
+    output: str | PathLike[str] | None = None,
+    surrogate: str | LocalSurrogate | ServedSurrogate = DEFAULT_SURROGATE,
+    base_url: str | None = None,
+    tools: Calls | None = None,
+    actor: str | None = None,
+    samples: int = 5,
+    window: int | None = None,
+    device: str | None = None,
+    precision: str | None = None,
+    concurrency: int = 8,
+    by: str | Sequence[str] | None = None,
+    map: Mapping[str, str] | None = None,
+    resamples: int = DEFAULT_RESAMPLES,
+    seed: int = 0,
+    quiet: bool = False,
+) -> Scoring:
+    """Judge an agent's tool calls from a small open model's log-probabilities.
+
+    Args:
+        data: A path, a pandas or Polars frame, or a list, with a row for each step or transcript.
+        output: The JSON Lines file to write. A journal beside it lets the run resume.
+        surrogate: `hf/NAME`, or `vllm/NAME` or `sglang/NAME` with `base_url`.
+        base_url: The address of the surrogate's server.
+        tools: The tools of the rows that list none: a path or a list.
+        actor: The acting model, to ask for the baselines; `provider/name@URL` gives its address.
+        samples: How many times the actor makes each call again.
+        window: The most tokens that the surrogate reads. By default, all that it can.
+        device: Such as "cuda:1". By default CUDA or MPS where present, or else the CPU.
+        precision: "float32", "bfloat16" or "float16". By default, what the device is fast at.
+        concurrency: The most steps in flight to a server.
+        by: Fields to report each value of, beside `category` and `error_type`.
+        map: The field that fills a role, such as `{"correct": "reward"}`.
+        resamples: Draws behind each bootstrap interval.
+        seed: Fixes every random choice.
+        quiet: Show no progress.
+
+    Raises:
+        InputError: The data or an option cannot be used; the message says where and why.
+        Incomplete: The run stopped early. With an `output`, the same call resumes it.
+    """
+    limits = Limits(concurrency=concurrency)
+    Resampler(resamples, seed)
+    if not 0 <= samples <= MOST_SAMPLES:
+        raise InputError(f"--samples {samples}: give a number from 0 to {MOST_SAMPLES}.")
+    rows, sources = read_rows(data, tools)
+    if output is not None:
+        _check_output(Path(output), [each.path for each in sources if each.path])
+    # A bad label or option is refused now, and not after hours of scoring.
+    _answers([{**row.fields, SCORE: 0.5} for row in rows], [SCORE], by, map, sources[0].name)
+    asked = actor and Actor(actor, open_models([actor], None)[actor], samples, seed)
+    if isinstance(surrogate, str):
+        options = {"base_url": base_url, "device": device, "precision": precision}
+        surrogate = open_surrogate(surrogate, window=window, **options)
+
+    steps = [row.step for row in rows if row.step]
+    with nullcontext(f"{output}.journal") if output else TemporaryDirectory() as folder:
+        own = ask_actor(steps, asked, Path(folder), limits, quiet=quiet) if asked else []
+        del asked  # a local actor's weights make room for the surrogate's
+        found = iter(assess_all(steps, surrogate, Path(folder), limits, quiet=quiet))
+    identity = surrogate.identity
+    assessments = [next(found) if r.step else Assessment(identity, unscored=r.reason) for r in rows]
+    records, renamed = _records(rows, assessments, own)
+
+    baselines = ["schema_valid", LENGTH]
+    baselines += [name for name in _ACTORS_OWN if any(r.get(name) is not None for r in records)]
+    signals = as_list([SCORE, *READOUTS, *baselines])
+    answers = _answers(records, signals, by, map, sources[0].name)
+    labels = answers.frame["correct"].to_list()
+    unscored = Counter(each.unscored for each in assessments if each.unscored)
+    unlabelled = sum(c is None and not a.unscored for c, a in zip(labels, assessments, strict=True))
+    excluded = +Counter({"no score": unscored.total(), "no label": unlabelled})
+    read_as = answers.sources[0].columns
+    roles = {role: read_as[role] for role in ("item", "model", "correct") if role in read_as}
+    result = Scoring(
+        rows=RowCounts(read=len(rows), used=len(rows) - excluded.total(), excluded=dict(excluded)),
+        estimates=compare_signals(answers, baselines, resamples=resamples, seed=seed),
+        findings=[*scored_rows.findings(rows, assessments, renamed), *_actor_findings(actor, own)],
+        sources=[replace(sources[0], columns=roles), *sources[1:]],
+        seed=seed,
+        resamples=resamples,
+        surrogate=identity.name,
+        revision=identity.revision,
+        template_hash=identity.template_hash,
+        scored=len(rows) - unscored.total(),
+        signals=signals,
+        baselines=baselines,
+        slicings=answers.slices,
+        least_trusted=scored_rows.least_trusted(rows, assessments, labels),
+        records=records,
+    )
+    if output is not None:
+        result.save(output)
+    return result
+
+
+def _check_output(path: Path, inputs: Sequence[Path]) -> None:
+    check_output(path, inputs)
+    if path.suffix.lower() not in (".jsonl", ".ndjson"):
+        raise InputError(
+            f"Cannot write {path}: scored calls are JSON Lines, so end it with .jsonl."
+        )
+
+
+def _records(
+    rows: Sequence[Row], assessments: Sequence[Assessment], by_actor: Sequence[Json]
+) -> tuple[list[Json], dict[str, str]]:
+    """And the new name of each of the input's fields that had to make way."""
+    added = [each.fields | {LENGTH: len(each.text) or None} for each in assessments]
+    own = list(added[0])
+    if by_actor:
+        given = iter(by_actor)
+        for row, fields in zip(rows, added, strict=True):
+            fields.update(next(given) if row.step else dict.fromkeys(_ACTORS_OWN))
+    renamed = scored_rows.displaced(rows, list(added[0]), own)
+    records: list[Json] = [
+        {renamed.get(key, key): value for key, value in row.fields.items()} | fields
+        for row, fields in zip(rows, added, strict=True)
+    ]
+    return records, renamed
+
+
+def _answers(
+    records: Sequence[Json],
+    signals: Sequence[str],
+    by: str | Sequence[str] | None,
+    mapping: Mapping[str, str] | None,
+    name: str,
+) -> Answers:
+    frame = scored_rows.as_frame(records, without=_BULKY)
+    present = set(map(name_key, frame.columns))
+    usual = [each for each in (ERROR_TYPE, "category") if name_key(each) in present]
+    try:
+        return read_answers(
+            frame, signals=signals, by=usual + as_list(by), columns=mapping, grade=False
+        )
+    except InputError as error:
+        raise InputError(str(error).replace("the frame", name, 1)) from None
+
+
+def _actor_findings(actor: str | None, own: Sequence[Json]) -> Iterator[Finding]:
+    if actor:
+        stated = sum(each["confidence"] is not None for each in own)
+        text = (
+            f"The stated confidence ({stated:,} of {len(own):,} rows) and the resampled calls are "
+            f"by {actor}. They are an actor's own only for the calls that it made."
+        )
+        yield Finding(model=None, code="actor", text=text)
