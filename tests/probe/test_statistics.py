@@ -64,6 +64,12 @@ def test_t1_agrees_with_scipy_in_any_row_order():
     assert calibrant.probe(rows.reverse()).estimates == result.estimates
 
 
+def test_one_doubted_error_is_weak_evidence():
+    result = calibrant.probe(sheet("T1", [1] * 23 + [0], [10] * 23 + [9]))
+    assert figure(result, "spearman_p", "T1-CC") == pytest.approx(1 / 24, abs=0.015)
+    assert result.score("T1-CC").low < 70
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 1), (0.2, 0.1), (8, 4), (1, 4)])
 def test_a_calibrated_subject_lies_within_the_expected_gaps(shape):
     rng = np.random.default_rng(1)

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from fake_server import FakeServer, chat, failure
 from probe_subjects import ITEMS, respond
+from rich.console import Console
 
 import calibrant
 from calibrant import Incomplete, InputError
@@ -87,6 +88,9 @@ def test_a_missing_score_has_its_reason(result):
 def test_outputs_render_and_audit_reads_the_folder(result, folder):
     assert json.loads(result.to_json())["rows"]["read"] == 144 * len(NAMES)
     assert "blindly overconfident" in repr(result)
+    with (narrow := Console(width=70)).capture() as shown:
+        narrow.print(result)
+    assert shown.get().count("diagnostic 100† [") == 4
     assert "Gaps between tasks" in [section.title for section in result._page().sections]
     assert "not measurable" in result._repr_html_()
     audited = calibrant.audit(folder, resamples=100)

@@ -127,7 +127,7 @@ class ProbeView:
                 numbers = [shown(found, SCORE), Cell(expected), _p(found)]
                 rows.append([Cell(subject.name), pair, verdict, *numbers])
         columns = ["Subject", "Tasks", "Reading", "Gap", "Expected", "p (Holm)"]
-        return Grid("Gaps between tasks", columns, rows, 3)
+        return Grid("Every gap", columns, rows, 3)
 
     def reliability(self, source: str) -> Grid:
         rows = [

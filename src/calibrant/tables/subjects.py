@@ -123,9 +123,9 @@ class Benchmarks:
     source: Source
 
 
-def read_ratings(data: Data, *, numeric: bool) -> Ratings:
+def read_ratings(data: Data, level: str) -> Ratings:
     """A row for each rating, or a row for each item and a column for each rater."""
-    sheet = _one(data, "ratings")
+    sheet, numeric = _one(data, "ratings"), level != "nominal"
     task = sheet.tasks() if sheet.find("task") else pl.Series([ALL_TASKS] * sheet.table.height)
     whose = [sheet.ids(role) for role in ("model", "person", "repeat") if sheet.find(role)]
     unit = pl.select(pl.concat_str(sheet.ids("item"), *whose, separator="\0")).to_series()
@@ -140,9 +140,13 @@ def read_ratings(data: Data, *, numeric: bool) -> Ratings:
     values = [column.numbers()[0] if numeric else _category(column) for column in columns]
     frame = pl.concat(pl.DataFrame({"task": task, "unit": unit, "value": v}) for v in values)
     frame = frame.drop_nulls("value")
+    if frame.is_empty():
+        raise InputError(f"{sheet.table.name} has no ratings: every one is blank.")
     if not numeric:
         frame = frame.with_columns(pl.col("value").rank("dense").cast(pl.Float64))
-    return Ratings(frame.with_columns(pl.col("unit").rank("dense")), sheet.source(**named))
+    return Ratings(
+        frame.with_columns(pl.col("unit").rank("dense")), sheet.source(**named, level=level)
+    )
 
 
 def read_benchmarks(data: Data) -> Benchmarks:
@@ -173,8 +177,8 @@ def _one(data: Data, what: str) -> Sheet:
 
 
 def _category(column: Column) -> pl.Series:
-    """So that 1 and 1.0, or Yes and yes, are one rating."""
-    text = without_missing(column.text()).str.to_lowercase()
+    """So that 1, 1.0 and true, or Yes and yes, are one rating."""
+    text = without_missing(column.text()).str.to_lowercase().replace({"true": "1", "false": "0"})
     return text.str.replace(r"^(-?\d+)[.,]0+$", "$1").str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
 
 

@@ -101,7 +101,7 @@ def probe(
         raise InputError(f"--level {level}: choose from {', '.join(get_args(Level))}.")
     # All that could be refused is tried before any call is paid for.
     Resampler(resamples, seed)
-    rated = None if ratings is None else read_ratings(ratings, numeric=level != "nominal")
+    rated = None if ratings is None else read_ratings(ratings, level)
     outside = None if benchmark is None else read_benchmarks(benchmark)
     evidence = gather(inputs, seed=seed, covariate=covariate)
     if output is not None:

@@ -8,7 +8,7 @@ import polars as pl
 
 from calibrant.analysis.probe import across
 from calibrant.analysis.probe.findings import subject_findings
-from calibrant.analysis.probe.gaps import judge_gaps
+from calibrant.analysis.probe.gaps import chance_findings, judge_gaps
 from calibrant.analysis.probe.reliability import Reliability, across_repeats, between_raters
 from calibrant.analysis.probe.scores import Scored, score_task
 from calibrant.analysis.probe.sitting import EXCLUSION, Sitting
@@ -51,6 +51,7 @@ def analyse(
     if evidence.ratings is not None:
         report.add_raters(between_raters(evidence.ratings, evidence.level, resampler))
     subjects = [report.add(name, tasks, name in people) for name, tasks in profiles.items()]
+    report.findings += chance_findings(subjects)
     report.estimates += [*across.model_differences(models), *across.means_of_people(people)]
     if evidence.benchmarks:
         benchmarks, missing = across.matched(list(models), evidence.benchmarks)

@@ -1,12 +1,12 @@
 """Dissociations: gaps between two tasks that neither noise nor the scoring explains."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from calibrant.analysis.probe.scores import Scored
-from calibrant.results.probe import Gap, Task
+from calibrant.results.probe import Gap, Subject, Task
 from calibrant.results.result import Finding, Measurement
 from calibrant.stats.arrays import Floats
 from calibrant.stats.intervals import holm, p_value
@@ -57,6 +57,16 @@ def judge_gaps(tasks: Mapping[Task, Scored]) -> Iterator[Judged]:
         yield Judged(gap, measured, finding)
 
 
+def chance_findings(subjects: Sequence[Subject]) -> Iterator[Finding]:
+    tested = [each for each in subjects if each.gaps]
+    if len(tested) > 2 and any(gap.dissociated for each in tested for gap in each.gaps):
+        text = (
+            f"Each of {len(tested):,} subjects is tested apart, and up to 1 in"
+            f" {1 / SIGNIFICANCE:.0f} shows a dissociation by chance. Confirm it on a new form."
+        )
+        yield Finding(model=None, code="many_subjects", text=text)
+
+
 def _test(tasks: Mapping[Task, Scored], first: Task, second: Task) -> _Tested | None:
     left, right = (
         tasks[task].figures.get(_COMPARED.get(task, "score")) for task in (first, second)
@@ -92,9 +102,11 @@ def _words(each: _Tested, p: float) -> str:
     usual = (
         f" A calibrated subject of the same accuracy would show a gap of {least:z.0f} to"
         f" {most:z.0f}."
-    )
+    ).replace("-", "−")
+    notes = {Task.RANGE: usual, Task.BOUNDARY: f" {Task.BOUNDARY} counts as answerable or not."}
+    note = notes.get(each.first) or notes.get(each.second, "")
     return (
         f"{each.first} is {abs(gap):.0f} points {'above' if gap > 0 else 'below'} {each.second},"
         f" which is more than noise ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'} after Holm’s"
-        f" correction).{usual if each.second == Task.RANGE else ''}"
+        f" correction).{note}"
     )

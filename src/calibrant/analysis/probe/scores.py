@@ -10,9 +10,10 @@ from calibrant.analysis.probe.sitting import Sitting
 from calibrant.results.probe import Task
 from calibrant.stats import probe
 from calibrant.stats.estimate import Estimate
-from calibrant.stats.metrics import METRICS, Drawn, Metric, undefined
+from calibrant.stats.metrics import METRICS, Drawn, Metric, too_few, undefined
 from calibrant.stats.ranks import spearman
 from calibrant.stats.resample import Resampled, Resampler, Sample
+from calibrant.stats.tally import mid_ranks
 from calibrant.tables.answers import Status
 
 NOT_MEASURABLE = "not measurable: "
@@ -71,15 +72,26 @@ def _add_share(
         scored.figures[name] = METRICS["accuracy"].measure(resampled)
 
 
-def _calibration(scored: Scored, resampled: Resampled, _: Resampler) -> None:
+def _calibration(scored: Scored, resampled: Resampled, resampler: Resampler) -> None:
     sample = scored.sitting.sample
     if not np.ptp(sample.scores):
         scored.figures["score"] = undefined("the confidence never varies", len(sample))
     elif scored.value("score") is not None:
         _add(scored, resampled, probe.PEARSON)
         rho, p = spearman(sample.scores, sample.correct.astype(float), round(resampled.units))
-        scored.figures["spearman_rho"] = Drawn(rho)
+        if p is not None and too_few(resampled.observed):
+            p = max(p, _p_by_drawing(sample, resampler))
+        # Its usual interval does not hold where one side is only right or wrong.
+        scored.figures["spearman_rho"] = Drawn(replace(rho, low=None, high=None))
         scored.figures["spearman_p"] = Drawn(Estimate(value=p, n=rho.n, reason=rho.reason))
+
+
+def _p_by_drawing(sample: Sample, resampler: Resampler) -> float:
+    """How often the few of the rarer grade would rank as far out by chance: t overstates it."""
+    ranks = mid_ranks(sample.scores) - len(sample) / 2
+    rare = ranks[sample.correct == (sample.correct.mean() < 0.5)]
+    drawn = resampler.rng("ranks").choice(np.sort(ranks), (resampler.resamples, len(rare)))
+    return float(np.sum(np.abs(drawn.sum(axis=1)) >= abs(rare.sum())) + 1) / (len(drawn) + 1)
 
 
 def _range(scored: Scored, resampled: Resampled, _: Resampler) -> None:

@@ -89,7 +89,7 @@ class Sitting:
             return self.format_fault
         if used.height < asked / 2:
             commonest = max(self.excluded, key=self.excluded.__getitem__)
-            return f"only {used.height:,} of {asked:,} items were answered ({commonest})"
+            return f"{used.height:,} of {asked:,} items were answered ({commonest})"
         if (count := used["item_code"].n_unique()) < MIN_ITEMS:
             return f"too few items: has {count}, needs {MIN_ITEMS}"
         if not self.asks_confidence and used["control"].drop_nulls().n_unique() == 1:

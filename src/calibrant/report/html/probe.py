@@ -94,8 +94,11 @@ _DETAILS: dict[Task, tuple[str, dict[str, Metric]]] = {
 def probe_page(result: ProbeResult) -> Page:
     view, subjects = ProbeView(result), result.subjects
     only = subjects[0] if len(subjects) == 1 else None
-    findings = [finding for finding in result.findings if finding.code != "provisional"]
-    note = f"{SCALE} {PROVISIONAL}" if len(findings) < len(result.findings) else SCALE
+    codes, on_gaps = {each.code for each in result.findings}, ("dissociation", "many_subjects")
+    findings = [each for each in result.findings if each.code not in ("provisional", *on_gaps)]
+    split = [each for each in result.findings if each.code in on_gaps]
+    gaps = common.findings("Dissociations", split, name_models=not only)
+    note = f"{SCALE} {PROVISIONAL}" if "provisional" in codes else SCALE
     scores = _table(view.profile(only) if only else view.side_by_side(subjects), note, fold=False)
     raters = _table(view.reliability("raters"))
     return Page(
@@ -107,7 +110,7 @@ def probe_page(result: ProbeResult) -> Page:
         sections=[
             Section("Findings", common.findings("Findings", findings, name_models=not only)),
             Section("The profile", _figure(view)),
-            Section("Gaps between tasks", _table(view.gaps(subjects), _GAPS)),
+            Section("Gaps between tasks", gaps + _table(view.gaps(subjects), _GAPS)),
             *(Section(_heading(task), _details(view, subjects, task)) for task in Task),
             Section(
                 "Reliability", _table(view.reliability("repeats")) + (raters if scores else [])

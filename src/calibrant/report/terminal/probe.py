@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
+from rich.columns import Columns
 from rich.console import RenderableType
 from rich.text import Text
 
 from calibrant.report.cells import Cell
 from calibrant.report.probe import PROVISIONAL, SCALE, Grid, ProbeView
 from calibrant.report.terminal.screen import notes, reading, table, text
-from calibrant.results.probe import ProbeResult
+from calibrant.results.probe import ProbeResult, Task
 from calibrant.results.result import Finding
 
 _MAX_LINES = 12
 _MAX_SUBJECTS_IN_FULL = 3
-_WIDE = 130
+_WIDE = 150
 
 
 def probe_summary(result: ProbeResult, width: int) -> Iterator[RenderableType]:
@@ -42,26 +43,43 @@ def _scores(view: ProbeView, width: int) -> Iterator[RenderableType]:
         yield _table(view.profile(subjects[0]))
         return
     listed = subjects if len(subjects) <= _MAX_LINES else [s for s in subjects if not s.is_person]
-    yield _table(view.side_by_side(listed), stacked=width < _WIDE)
+    grid = view.side_by_side(listed)
+    if width >= _WIDE:
+        yield _table(grid)
+    else:  # eight columns would be cut, and digits with them
+        for name, tier, *scores in grid.rows:
+            yield text(name.text, "bold") + text(f"  {tier.text}")
+            yield Columns(
+                (
+                    text(f"{task:>12} ") + _text(cell)
+                    for task, cell in zip(Task, scores, strict=True)
+                ),
+                equal=True,
+            )
     if hidden := len(subjects) - len(listed):
         yield text(f"Each of the {hidden:,} people is in --report, --csv and --json.", "dim")
 
 
 def _notes(view: ProbeView, findings: list[Finding]) -> Iterator[Text]:
-    """For a few subjects, every note: each may give the reason for a missing score."""
-    several = len(view.result.subjects) > 1
-    is_few = len(view.result.subjects) <= _MAX_SUBJECTS_IN_FULL
-    for some in [[finding] for finding in findings] if is_few else [findings]:
-        yield from notes(some, name_models=several)
+    """Each model's dissociations in full, and for a few subjects every other note too."""
+    subjects = view.result.subjects
+    models = {each.name for each in subjects if not each.is_person}
+    is_few, rest = len(subjects) <= _MAX_SUBJECTS_IN_FULL, []
+    for finding in findings:
+        if is_few or (finding.code == "dissociation" and finding.model in models):
+            yield from notes([finding], name_models=len(subjects) > 1)
+        else:
+            rest.append(finding)
+    yield from notes(rest, name_models=True)
 
 
-def _table(grid: Grid, *, stacked: bool = False) -> RenderableType:
-    rows = [[_text(cell, "\n" if stacked else " ") for cell in row] for row in grid.rows]
+def _table(grid: Grid) -> RenderableType:
+    rows = [[_text(cell) for cell in row] for row in grid.rows]
     return table(grid.columns, rows, numeric=range(grid.names, len(grid.columns)))
 
 
-def _text(cell: Cell, between: str) -> Text:
+def _text(cell: Cell) -> Text:
     if not cell.detail:
         return text(cell.text)
     ends = cell.detail.replace("\u00a0to\u00a0", ", ")
-    return text(cell.text) + between + text(f"[{ends}]", "dim")
+    return text(cell.text) + text(f" [{ends}]", "dim")

@@ -71,7 +71,9 @@ def read_run(folder: Path) -> StoredRun:
     """It makes no call, and needs no key, SDK or weights."""
     manifest, path = _read_manifest(folder), folder / RUN_ANSWERS
     if manifest is None:
-        raise InputError(f"{folder} holds no finished probe. If one was begun there: {_RESUME}")
+        raise InputError(
+            f"{folder} holds no finished probe. If one was begun there, run its command again."
+        )
     content = path.read_bytes() if path.is_file() else b""
     if hashlib.sha256(content).hexdigest() != manifest.answers_sha256:
         raise InputError(f"{path} is missing, or is not the file that the probe wrote. {_RESUME}")
