@@ -9,6 +9,7 @@ import asyncio
 import json
 import time
 
+import numpy as np
 import torch
 from inspect_ai.model import GenerateConfig, get_model
 
@@ -32,25 +33,34 @@ SCHEMA = {
 }
 
 
-def ours(model: LocalModel, prompts: list[str], schema: dict | None) -> tuple[float, list[str]]:
+def clocks() -> np.ndarray:
+    """Seconds by the wall, and of CPU, which other programs disturb less."""
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def ours(model: LocalModel, prompts: list[str], schema: dict | None) -> tuple:
     options = {"max_tokens": MAX_TOKENS, "logprobs": True, "schema": schema}
     requests = [Request([{"role": "user", "content": text}], **options) for text in prompts]
     model.complete_batch(requests[:1])
-    start, texts = time.perf_counter(), []
+    start, texts = clocks(), []
     for at in range(0, len(requests), model.batch_size):
         texts += [
             reply.text for reply in model.complete_batch(requests[at : at + model.batch_size])
         ]
-    return time.perf_counter() - start, texts
+    return clocks() - start, texts
 
 
-async def inspect(model, prompts: list[str], batch_size: int) -> tuple[float, list[str]]:
+async def inspect(model, prompts: list[str], batch_size: int) -> tuple:
     config = GenerateConfig(max_tokens=MAX_TOKENS, max_connections=batch_size, logprobs=True)
-    start, texts = time.perf_counter(), []
+    start, texts = clocks(), []
     for at in range(0, len(prompts), batch_size):
         calls = [model.generate(text, config=config) for text in prompts[at : at + batch_size]]
         texts += [output.completion for output in await asyncio.gather(*calls)]
-    return time.perf_counter() - start, texts
+    return clocks() - start, texts
+
+
+def shown(pair: np.ndarray, unit: str) -> str:
+    return f"{pair[0]:.1f}{unit} (CPU {pair[1]:.1f}{unit})"
 
 
 def usable(texts: list[str]) -> int:
@@ -92,11 +102,11 @@ def main() -> None:
         asyncio.run(inspect(peer, prompts[:1], size))
         seconds, texts = asyncio.run(inspect(peer, prompts, size))
         times.append(seconds)
-        print(f"Inspect, batch {size}: {seconds:.1f} s, {usable(texts)} usable rows")
+        print(f"Inspect, batch {size}: {shown(seconds, ' s')}, {usable(texts)} usable rows")
     for name, (seconds, texts) in runs.items():
         print(
-            f"Calibrant, {name}: {seconds:.1f} s, {usable(texts)} usable rows, "
-            f"{min(times) / seconds:.1f}x Inspect's best (target {TARGET}x)"
+            f"Calibrant, {name}: {shown(seconds, ' s')}, {usable(texts)} usable rows, "
+            f"{shown(np.min(times, axis=0) / seconds, 'x')} Inspect's best (target {TARGET}x)"
         )
 
 

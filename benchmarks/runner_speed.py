@@ -1,9 +1,12 @@
-"""The runner's rate beside Inspect AI's and the bare SDK's, and its memory as a plan grows.
+"""The rate of `calibrant.ask` beside Inspect AI's and the bare SDK's, or its memory as a run grows.
 
-Everything runs on loopback. Pass a number of requests, such as 500000, for a longer memory check.
+Everything runs on loopback.
 """
 
+import argparse
 import asyncio
+import json
+import re
 import resource
 import sys
 import tempfile
@@ -19,14 +22,19 @@ REQUESTS, AT_ONCE, SERVER_SECONDS = 1500, 64, 0.05
 
 
 def question(number):
-    return f"What is {number} times 7? Give your answer and your confidence from 0 to 100."
+    return f"What is {number} times 7?"
+
+
+def reply(prompt):
+    number = int(re.search(r"(\d+) times", prompt)[1])
+    return json.dumps({"answer": str(7 * number + (number % 3 == 0)), "confidence": number % 101})
 
 
 def serve(addresses, delay):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from fake_server import FakeServer
 
-    with FakeServer(delay=delay) as server:
+    with FakeServer(lambda call: reply(call.prompt), delay=delay) as server:
         addresses.put(server.url)
         while True:
             time.sleep(1)
@@ -54,33 +62,35 @@ class Instant:
         from calibrant.models.protocol import Completion
 
         await asyncio.sleep(0)
-        return Completion(request.messages[0]["content"], "instant", "this process")
+        return Completion(reply(request.messages[0]["content"]), "instant", "this process")
 
     async def disconnect(self):
         pass
 
 
-def calibrant(url, count):
-    """Requests a second, and peak memory in MB."""
-    from calibrant.models.protocol import Request
-    from calibrant.models.registry import open_model
-    from calibrant.runs.limits import Limits
-    from calibrant.runs.plan import Job, outcomes, preview
-    from calibrant.runs.runner import run
+def calibrant(url, questions, samples=0):
+    """Requests a second through the whole of `ask`, and peak memory in MB."""
+    import polars as pl
 
-    model = open_model("openai/fake", base_url=url, api_key="none") if url else Instant()
+    from calibrant import ask
+    from calibrant.runs import roster
 
-    def plan():
-        for n in range(count):
-            yield Job(model, str(n), Request([{"role": "user", "content": question(n)}]))
+    if url is None:
+        roster.open_model = lambda *_, **__: Instant()
+    else:
+        import openai  # noqa: F401
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        total = preview(plan(), folder)[model.name].calls
+        import calibrant.models.openai_chat  # noqa: F401  (imports are outside every timing)
+    count = questions * (1 + samples)
+    with tempfile.TemporaryDirectory() as folder:
+        table, numbers = Path(folder, "questions.csv"), range(questions)
+        texts, golds = [question(n) for n in numbers], [7 * n for n in numbers]
+        pl.DataFrame({"question": texts, "gold": golds}).write_csv(table)
+        options = {"samples": samples, "concurrency": AT_ONCE, "quiet": True}
         start = time.perf_counter()
-        run(plan(), folder, Limits(concurrency=AT_ONCE), total=total, quiet=True)
+        run = ask(table, model="openai/fake", base_url=url, output=Path(folder, "run"), **options)
         rate = count / (time.perf_counter() - start)
-        assert sum(entry.result is not None for entry in outcomes(plan(), folder)) == count
+        assert (run.calls.answered, run.rows.used) == (count, questions)
     return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
@@ -120,28 +130,30 @@ def bare_sdk(url):
     return REQUESTS / (time.perf_counter() - start)
 
 
-def compare_memory(label, url, few, many):
-    (_, small), (rate, large) = (in_own_process(calibrant, url, count) for count in (few, many))
-    print(
-        f"Peak memory, {label}: {small:.0f} MB at {few:,} requests, {large:.0f} MB at {many:,}"
-        f" ({large / small:.2f}x, target flat; {rate:,.0f}/s)"
-    )
-
-
-def main():
+def speed():
     with serving(SERVER_SECONDS) as url:
         ours = median(in_own_process(calibrant, url, REQUESTS)[0] for _ in range(3))
         bare, theirs = in_own_process(bare_sdk, url), in_own_process(inspect, url)
     print(
         f"{REQUESTS:,} requests, {AT_ONCE} at once; the limit is {AT_ONCE / SERVER_SECONDS:,.0f}/s"
     )
-    print(f"Calibrant, journal included: {ours:,.0f}/s")
+    print(f"calibrant.ask, with its journal, grading and audit: {ours:,.0f}/s")
     print(f"Bare SDK on aiohttp: {bare:,.0f}/s ({ours / bare:.2f}x)")
-    print(f"Inspect AI: {theirs:,.0f}/s ({ours / theirs:.1f}x, target 10x)", flush=True)
-    with serving(0) as url:
-        compare_memory("over HTTP", url, 3_000, 15_000)
-    compare_memory("instant model", None, 20_000, int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    print(f"Inspect AI, with no scorer: {theirs:,.0f}/s ({ours / theirs:.1f}x, target 10x)")
+
+
+def memory(many, samples):
+    sizes = (10_000, many)
+    small, large = (in_own_process(calibrant, None, n // (1 + samples), samples)[1] for n in sizes)
+    print(
+        f"Peak memory, {1 + samples} requests a question: {small:.0f} MB at {sizes[0]:,} requests,"
+        f" {large:.0f} MB at {many:,} ({large / small:.2f}x, target flat)"
+    )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memory", type=int, metavar="REQUESTS", help="check memory, not speed")
+    parser.add_argument("--samples", type=int, default=99, help="for each question, with --memory")
+    given = parser.parse_args()
+    memory(given.memory, given.samples) if given.memory else speed()

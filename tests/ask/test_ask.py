@@ -1,5 +1,7 @@
 import json
 import math
+import resource
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +10,7 @@ from fake_server import chat, failure
 
 import calibrant
 from calibrant import Incomplete, InputError
+from calibrant.workflows import derive
 
 
 def table():
@@ -104,6 +107,33 @@ def test_a_cap_leaves_a_partial_table_that_says_so(ask, server):
     assert not calibrant.verify_study("run").passed
     assert "unfinished" not in codes(ask())
     assert len(server.calls) == 12
+
+
+@pytest.mark.parametrize("room", [100, 5000])
+def test_a_disk_that_fills_while_the_table_is_written_loses_nothing(ask, server, monkeypatch, room):
+    ask()
+    write_table, usual = derive.write_table, resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def cramped(*arguments):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+        try:
+            write_table(*arguments)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(derive, "write_table", cramped)
+        with pytest.raises(Incomplete, match="Cannot write the run's table"):
+            ask(model=["openai/m", "openai/other"])
+    assert calibrant.verify_study("run").passed
+    assert ask(model=["openai/m", "openai/other"]).calls.answered == 0
+
+
+def test_two_runs_at_once_share_the_calls_and_agree(ask, server):
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda _: ask(), range(2))
+    assert (first.seal, len(server.calls)) == (second.seal, 12)
+    assert calibrant.verify_study("run").passed
 
 
 def test_a_dry_run_counts_the_calls_and_writes_nothing(ask, server):

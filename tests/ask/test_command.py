@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 
 import polars as pl
@@ -71,3 +72,16 @@ def test_a_real_server_gives_every_signal(llama, command, monkeypatch):
     assert row["correct"]
     assert -5 < row["logprob"] < 0
     assert all(0 <= row[name] <= 1 for name in ("confidence", "p_true", "self_consistency"))
+
+
+def test_a_local_model_gives_every_signal(command, unavailable):
+    if not find_spec("torch"):
+        unavailable("the local extra is needed")
+    Path("capital.csv").write_text("question,gold\nWhat is the capital of France?,Paris\n")
+    line = "ask capital.csv --model hf/HuggingFaceTB/SmolLM2-135M-Instruct -o run"
+    assert command(f"{line} --confidence two-stage --p-true --reply-tokens 16")[0] == 0
+    (row,) = pl.read_parquet("run/answers.parquet").iter_rows(named=True)
+    assert (row["answer"], row["correct"], row["served_by"]) == ("Paris", True, "transformers")
+    assert -5 < row["logprob"] < 0 <= row["confidence"] <= 1
+    assert 0 < row["p_true"] < 1
+    assert command("study verify run")[0] == 0

@@ -113,7 +113,8 @@ def saved_questions(setup: Setup, folder: Path) -> QuestionSet:
 
 
 def _question(stored: dict[str, Any]) -> Question:
-    return Question(**stored | {"gold": tuple(stored["gold"])})
+    stored["gold"] = tuple(stored["gold"])
+    return Question(**stored)
 
 
 def _same(ours: Sequence[float | None], theirs: Sequence[float | None]) -> bool:

@@ -24,7 +24,7 @@ class Settings(BaseModel):
             if first["type"] == "extra_forbidden":
                 problem = "there is no such key; docs/studies.md lists them"
             elif place == "format":
-                problem = "this version of Calibrant reads format = 1"
+                problem = "the file must give the number 1: this Calibrant reads format = 1"
             raise InputError(f"{source}: {place}{': ' if place else ''}{problem}.") from None
 
     @classmethod
