@@ -122,7 +122,6 @@ def test_no_schema_or_arguments_can_break_the_checks(schema, value):
     written = Written(step.calls, step.schemas)
     found = [*checks.schema_problems(step, written), *checks.slips(step, written)]
     assert all(each.path.startswith("f") for each in found)
-    assert all(each in step.request for each in checks.unused(step, written))
 
 
 @pytest.mark.parametrize(
@@ -146,9 +145,3 @@ def test_a_schemas_reference_is_never_fetched(tmp_path, row, tools):
     tools[0]["function"]["parameters"]["properties"]["city"] = {"$ref": other.as_uri()}
     step = step_of(**row())
     assert not list(checks.schema_problems(step, Written(step.calls, step.schemas)))
-
-
-def test_details_of_the_request_that_no_call_uses(row):
-    request = "At 5% on 2 million, in 'Las Vegas' and 'Reno', for 1,200 or 7 days"
-    step = step_of(**row(request, arguments={"a": [0.05, 2000000, 1200], "city": "Reno, NV"}))
-    assert checks.unused(step, Written(step.calls, step.schemas)) == ["7", "Las Vegas"]

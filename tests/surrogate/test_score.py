@@ -97,6 +97,28 @@ def test_an_interrupted_run_resumes_and_no_call_is_scored_twice(
     assert len(steps_weighed) == 9
 
 
+def test_transcripts_with_odd_text_and_their_own_confidence(tmp_path, surrogate, tools):
+    def episode(number, *calls):
+        said = [{"role": "user", "content": "Reno \ud83d"}]
+        said += [{"role": "assistant", "tool_calls": [call]} for call in calls]
+        return {"task_id": number, "reward": number % 2, "stated_confidence": 70, "traj": said}
+
+    call = {"name": "weather", "arguments": {"\ud83d": 1, "city": "\ud83d\x00", "unit": "\ud83d"}}
+    episodes = [episode(0, call, call), episode(1, call), episode(2)]
+    found = calibrant.score(episodes, tools=tools, surrogate=surrogate, map={"correct": "reward"})
+    assert [(each["item"], each["score"] is None) for each in found.records] == [
+        *[(0, False)] * 2,
+        (1, False),
+        (2, True),
+    ]
+    assert found.estimate("auroc", signal="confidence").value == 0.5
+    found.save(tmp_path / "out.jsonl")
+    assert lines(tmp_path / "out.jsonl") == found.records
+    assert (repr(found) + found._repr_html_()).encode()
+    audited = calibrant.audit(found.calls, map={"correct": "reward"}, resamples=100)
+    assert audited.estimate("auroc", signal="score").n == 3
+
+
 def test_a_bad_label_is_refused_before_any_scoring(surrogate, row, steps_weighed):
     with pytest.raises(calibrant.InputError, match="perhaps"):
         calibrant.score([row(correct="perhaps")], surrogate=surrogate)

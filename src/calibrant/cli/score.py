@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-import calibrant
 from calibrant.cli import options
 from calibrant.errors import InputError
 from calibrant.results.wording import printable
@@ -73,12 +72,13 @@ def score(
     """
     from calibrant.cli.deliver import Delivery
     from calibrant.surrogate.surrogates import DEFAULT_SURROGATE
+    from calibrant.workflows.score import score as score_calls
 
     if output.resolve() in (path.resolve() for path in (report, csv) if path):
         raise InputError("Two outputs have the same name. Give each its own file.")
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
     delivery.prepare([file, *filter(None, [tools])])
-    result = calibrant.score(
+    result = score_calls(
         file,
         output=output,
         surrogate=surrogate or DEFAULT_SURROGATE,

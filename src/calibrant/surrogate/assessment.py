@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from calibrant.surrogate.step import Step
 from calibrant.surrogate.writing import Span, Value, Written
 
 _BROKEN_RULE = 10.0
-_UNUSED_DETAIL = 2.0
+"""In nats, like the rest of the doubt: more than nearly any right call has in all."""
 _HALF_TRUST = 5.0
 _LEAD_IN = 40
 
@@ -100,7 +100,6 @@ def assessed(step: Step, evidence: Evidence, identity: Identity) -> Assessment:
     written = Written(step.calls, step.schemas)
     values = [_tokens_of(value, evidence.tokens) for value in written.values]
     invalid, slips = list(checks.schema_problems(step, written)), list(checks.slips(step, written))
-    unused = checks.unused(step, written)
     in_values = {token for tokens in values for token in tokens}
     readouts = {
         "argument_logprob": fmean(token.logprob for token in in_values),
@@ -112,22 +111,19 @@ def assessed(step: Step, evidence: Evidence, identity: Identity) -> Assessment:
         "completeness": min(evidence.endings),
         "schema_valid": float(not invalid),
     }
+    surprises = [list(_surprises(*pair)) for pair in zip(written.values, values, strict=True)]
     doubt = (
-        -math.fsum(token.logprob for token in in_values)
+        math.fsum(surprise for some in surprises for surprise in some)
         - readouts["tool_logprob"]
         - readouts["completeness"]
         + _BROKEN_RULE * (bool(invalid) + bool(slips))
-        + _UNUSED_DETAIL * bool(unused)
     )
-    problems = [str(each) for each in invalid + slips]
-    if unused:
-        problems.append(f"no call uses {', '.join(unused[:5])} from the request")
     return Assessment(
         identity,
         score=_HALF_TRUST / (_HALF_TRUST + doubt),
         readouts=readouts,
-        suspect=_suspect(written, values, {each.path for each in invalid + slips}),
-        problems=problems,
+        suspect=_suspect(written, values, surprises, {each.path for each in invalid + slips}),
+        problems=[str(each) for each in invalid + slips],
         text=written.text,
         messages_cut=evidence.messages_cut,
     )
@@ -140,12 +136,24 @@ def _tokens_of(value: Value, tokens: Sequence[CallToken]) -> Sequence[CallToken]
     return tokens[first : bisect_left(tokens, end, key=lambda token: token.start)]
 
 
-def _suspect(written: Written, values: Sequence[Sequence[CallToken]], faulty: set[str]) -> Suspect:
-    """A value that breaks a rule, or else the one with the least likely token."""
-    value, token = min(
-        ((value, t) for value, tokens in zip(written.values, values, strict=True) for t in tokens),
-        key=lambda pair: (pair[0].path not in faulty, pair[1].logprob),
+def _surprises(value: Value, tokens: Sequence[CallToken]) -> Iterator[float]:
+    """A token that only closes the value counts half. It also says that no argument follows, and
+    leaving out an optional one is often harmless."""
+    end = value.span[1] - isinstance(value.value, str)
+    return (-token.logprob / (2 if token.start >= end else 1) for token in tokens)
+
+
+def _suspect(
+    written: Written,
+    values: Sequence[Sequence[CallToken]],
+    surprises: Sequence[Sequence[float]],
+    faulty: set[str],
+) -> Suspect:
+    """A value that breaks a rule, or else the one with the most surprising token."""
+    at = max(
+        range(len(values)), key=lambda n: (written.values[n].path in faulty, max(surprises[n]))
     )
+    value, token = written.values[at], values[at][surprises[at].index(max(surprises[at]))]
     expected = None
     if token.likeliest_logprob > token.logprob:
         lead_in = written.text[value.span[0] : token.start]

@@ -12,12 +12,9 @@ from referencing import Registry
 
 from calibrant.models.protocol import Json
 from calibrant.surrogate.step import Step
-from calibrant.surrogate.writing import Value, Written, as_json, properties
+from calibrant.surrogate.writing import Value, Written, properties
 
 _LONGEST_REASON = 200
-_NUMBER = re.compile(r"\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,15})?")
-_UNITS = (1, 0.01, 1e3, 1e6, 1e9)
-"""5% may be passed as 0.05, and 2 million as 2000000."""
 _QUOTED = re.compile(r"""(?<!\w)['"]([^'"\n]{2,40})['"](?!\w)""")
 _SEPARATORS = set(",:/@")
 _OPEN_SCHEMAS = {"additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref"}
@@ -93,30 +90,3 @@ def _unlike_examples(value: Value) -> str | None:
     if examples and _SEPARATORS.intersection(*examples) - set(value.value):
         return examples[0]
     return None
-
-
-def unused(step: Step, written: Written) -> list[str]:
-    """The numbers and quoted phrases of the latest request that no call since has used."""
-    since = []
-    for message in reversed(step.messages):
-        if message["role"] == "user":
-            break
-        since += [call["function"]["arguments"] for call in message.get("tool_calls", ())]
-    used = " ".join([*since, *(f"{each.path} {as_json(each.value)}" for each in written.values)])
-    passed, stems = {_rounded(each) for each in _NUMBER.findall(used)}, _stems(used)
-    numbers = [
-        number
-        for number in _NUMBER.findall(step.request)
-        if passed.isdisjoint(_rounded(number, unit) for unit in _UNITS)
-    ]
-    quoted = {phrase: _stems(phrase) for phrase in _QUOTED.findall(step.request)}
-    phrases = [phrase for phrase, own in quoted.items() if own and own.isdisjoint(stems)]
-    return list(dict.fromkeys(numbers + phrases))
-
-
-def _rounded(number: str, unit: float = 1) -> str:
-    return f"{float(number.replace(',', '')) * unit:.9g}"
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:5] for word in re.findall(r"[^\W\d_]+", text.casefold())}

@@ -95,7 +95,7 @@ def _named(given: Json, what: str) -> Json:
     inner = given["function"] if isinstance(given.get("function"), dict) else given
     if not isinstance(inner.get("name"), str) or (what == "tool" and not inner["name"]):
         raise InputError(f'Each {what} must be a function with a "name".')
-    return inner  # type: ignore[no-any-return]
+    return inner
 
 
 def _turns(message: Json, ids: dict[str, str]) -> Iterator[Json]:

@@ -62,12 +62,17 @@ def read_rows(data: Calls, tools: Calls | None = None) -> tuple[list[Row], list[
 
 
 def _rows(record: Json, place: str, number: int, offered: Any) -> Iterator[Row]:
-    try:
-        is_step = _field(record, "calls") is not None
-        steps = [record] if is_step else list(_turns_with_calls(record, number))
-    except InputError as error:
-        yield Row(record, place, reason=str(error))
-        return
+    steps = [record]
+    if _field(record, "calls") is None:
+        if not any(spells(key, "item") for key in record):
+            # A transcript's steps are not independent, so they are all one item.
+            named = _field(record, "task_id", "id")
+            record = {**record, "item": number if named is None else named}
+        try:
+            steps = _turns_with_calls(record)
+        except InputError as error:
+            yield Row(record, place, reason=str(error))
+            return
     for fields in steps:
         try:
             step = step_of(
@@ -81,22 +86,17 @@ def _rows(record: Json, place: str, number: int, offered: Any) -> Iterator[Row]:
             yield Row(fields, place, reason=str(error))
 
 
-def _turns_with_calls(record: Json, number: int) -> Iterator[Json]:
-    """A transcript's other fields go to each of its rows, which are all one item."""
-    messages = objects(_field(record, *CONVERSATIONS), "messages")
-    shared = {key: value for key, value in record.items() if name_key(key) not in CONVERSATIONS}
-    if not any(spells(key, "item") for key in record):
-        named = _field(record, "task_id", "id")
-        shared["item"] = number if named is None else named
-    turns = [
-        (at, calls)
+def _turns_with_calls(transcript: Json) -> list[Json]:
+    messages = objects(_field(transcript, *CONVERSATIONS), "messages")
+    shared = {key: value for key, value in transcript.items() if name_key(key) not in CONVERSATIONS}
+    steps: list[Json] = [
+        {**shared, "turn": at, "messages": messages[:at], "calls": list(map(vars, calls))}
         for at, message in enumerate(messages)
         if message.get("role") == "assistant" and (calls := calls_in(message))
     ]
-    if not turns:
-        raise InputError('There are no "calls", and no message of the assistant\'s has any.')
-    for at, calls in turns:
-        yield {**shared, "turn": at, "messages": messages[:at], "calls": list(map(vars, calls))}
+    if not steps:
+        raise InputError('There are no "calls", and no message of the assistant has any.')
+    return steps
 
 
 def _field(record: Json, *names: str) -> Any:

@@ -53,6 +53,7 @@ class Surrogate(ABC):
 
         Raises `InputError` for what is in neither form. A step that the surrogate cannot read,
         such as one too long for its window, gives an assessment with no score and a reason.
+        A server's faults are raised, as those of `models.protocol`, and are not retried.
         """
         return self.assess_step(step_of(messages, tools, calls, system=system))
 

@@ -37,11 +37,12 @@ from calibrant.surrogate.surrogates import (
 from calibrant.tables.answers import Answers
 from calibrant.tables.raw import name_key
 from calibrant.tables.read import read_answers
+from calibrant.tables.roles import SELF_CONSISTENCY, spells
 from calibrant.workflows import scored_rows
 from calibrant.workflows.options import as_list
 from calibrant.workflows.outputs import Outputs
 
-_ACTORS_OWN = ("confidence", "self_consistency")
+_ACTORS_OWN = ("confidence", SELF_CONSISTENCY)
 _BULKY = (*CONVERSATIONS, "tools", "calls")
 
 
@@ -120,7 +121,8 @@ def score(
     if output is not None:
         _check_output(Path(output), [each.path for each in sources if each.path])
     # A bad label or option is refused now, and not after hours of scoring.
-    _answers([{**row.fields, SCORE: 0.5} for row in rows], [SCORE], by, map, sources[0].name)
+    given = [{**row.fields, SCORE: 0.5} for row in rows]
+    _answers(given, [SCORE, *([] if actor else _by_actor(given))], by, map, sources[0].name)
     asked = actor and Actor(actor, open_models([actor], None)[actor], samples, seed)
     if isinstance(surrogate, str):
         options = {"base_url": base_url, "device": device, "precision": precision}
@@ -135,8 +137,7 @@ def score(
     assessments = [next(found) if r.step else Assessment(identity, unscored=r.reason) for r in rows]
     records, renamed = _records(rows, assessments, own)
 
-    baselines = ["schema_valid", LENGTH]
-    baselines += [name for name in _ACTORS_OWN if any(r.get(name) is not None for r in records)]
+    baselines = ["schema_valid", LENGTH, *_by_actor(records)]
     signals = as_list([SCORE, *READOUTS, *baselines])
     answers = _answers(records, signals, by, map, sources[0].name)
     labels = answers.frame["correct"].to_list()
@@ -182,15 +183,22 @@ def _records(
     added = [each.fields | {LENGTH: len(each.text) or None} for each in assessments]
     own = list(added[0])
     if by_actor:
-        given = iter(by_actor)
+        answered = iter(by_actor)
         for row, fields in zip(rows, added, strict=True):
-            fields.update(next(given) if row.step else dict.fromkeys(_ACTORS_OWN))
+            fields.update(next(answered) if row.step else dict.fromkeys(_ACTORS_OWN))
     renamed = scored_rows.displaced(rows, list(added[0]), own)
     records: list[Json] = [
         {renamed.get(key, key): value for key, value in row.fields.items()} | fields
         for row, fields in zip(rows, added, strict=True)
     ]
     return records, renamed
+
+
+def _by_actor(records: Sequence[Json]) -> list[str]:
+    """The actor's baselines that the rows hold, whoever collected them."""
+    filled = {key for row in records for key, value in row.items() if value is not None}
+    stated = ["confidence"] * any(spells(key, "confidence") for key in filled)
+    return stated + [SELF_CONSISTENCY] * (SELF_CONSISTENCY in filled)
 
 
 def _answers(

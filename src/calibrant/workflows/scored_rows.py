@@ -54,14 +54,15 @@ def least_trusted(
                 why.append(f"at {suspect.path} the surrogate expected {suspect.expected}")
             turn = f", turn {row.fields['turn']}" if "turn" in row.fields else ""
             call = DoubtedCall(
-                name=f"{row.fields.get('id', row.place)}{turn}",
+                name=_head(f"{row.fields.get('id', row.place)}{turn}"),
                 score=found.score,
                 correct=label,
                 request=_head(row.step.request),
-                before="…" * (start > _SHOWN) + text[:start].removeprefix(OPENING)[-_SHOWN:],
+                before="…" * (start > len(OPENING) + _SHOWN)
+                + _head(text[len(OPENING) : start][-_SHOWN:]),
                 suspect=_head(text[start:end], 4 * _SHOWN),
                 after=_head(text[end:].removesuffix(CLOSING)),
-                why="; ".join(why),
+                why=_head("; ".join(why), 2 * _SHOWN),
             )
             distinct.setdefault((row.step.request, text), call)
     ranked = sorted(distinct.values(), key=lambda call: call.score)
@@ -94,4 +95,5 @@ def findings(
 
 
 def _head(text: str, length: int = _SHOWN) -> str:
+    """JSON allows half a surrogate pair, which cannot be printed."""
     return text[:length].encode(errors="replace").decode() + "…" * (len(text) > length)
