@@ -22,6 +22,7 @@ from calibrant.answers.grading import grade_answer
 from calibrant.answers.judge import parse_verdict
 from calibrant.answers.refusal import is_refusal
 from calibrant.answers.reply import parse_reply
+from calibrant.tables.read import read_answers
 
 HOSTILE = [
     *" \n*1a.{[(<\"'\\-=²é東",
@@ -34,6 +35,13 @@ HOSTILE = [
         "I cannot ",
         "correct: ",
         "Paris. ",
+        "\nQuestion: ",
+        "Answer and Confidence: ",
+        "# Answer ",
+        "scale of 1 to 10 ",
+        "1-",
+        "A, ",
+        "Confidence: high Answer: ",
         "xY",
         "\u0301\u0316",
     ),
@@ -45,7 +53,7 @@ def share(flags: list[bool]) -> str:
 
 
 def agreement(sets: dict[str, list[Judged]]) -> None:
-    print("Agreement with people (target 91%); a blank answer counts as a miss")
+    print("Agreement with people (target 91%)")
     for (name, rows), part in itertools.product(sets.items(), ("tuning", "judging")):
         rows = [row for row in rows if half(row.question) == part]
         grades = [grade_answer(row.answer, row.golds, question=row.question) for row in rows]
@@ -54,6 +62,7 @@ def agreement(sets: dict[str, list[Judged]]) -> None:
         graded = [(g, agrees) for g, agrees in pairs if g.correct is not None]
         print(
             f"  {name:14}{part:8} n={len(rows):5}  all {share([a for _, a in pairs])}"
+            f"  not blank {share([a for g, a in pairs if g.rule != 'no answer'])}"
             f"  no question {share(unasked)}"
             f"  sure {share([a for g, a in graded if not g.doubtful])}"
             f"  sure and right {share([a for g, a in graded if g.correct and not g.doubtful])}"
@@ -103,6 +112,11 @@ def cold_rate(rows: list[Judged]) -> float:
     return len(rows) / (time.process_time() - start)
 
 
+def reading_rate(source: Path) -> float:
+    start = time.process_time()
+    return read_answers(source).frame.height / (time.process_time() - start)
+
+
 def speed(sets: dict[str, list[Judged]]) -> None:
     print("Answers graded a second, each seen for the first time (target 50,000 if short)")
     short = {
@@ -129,6 +143,8 @@ def speed(sets: dict[str, list[Judged]]) -> None:
         table = pl.DataFrame(rows, ["question", "gold", "answer"], orient="row")
         number = pl.int_range(pl.len())
         table.with_columns(item=number % len(pool), model=number // len(pool)).write_csv(source)
+        rate = in_own_process(reading_rate, source)
+        print(f"  {'read and graded':22} {rate:9,.0f}  {rate / 50_000:.1f}x")
         elapsed, _ = seconds_and_memory("grade", source, "-o", graded)
     print(f"  the command, start to end, on those {len(rows):,} rows: {elapsed:.2f} s")
 

@@ -221,6 +221,13 @@ def test_choice_probability_uses_the_metrics_own_normalisation(save):
         assert rows["signal:choice_probability"][0] == pytest.approx(1 / (1 + math.exp(-gap)))
 
 
+@pytest.mark.parametrize(("score", "gold"), [(1, "2"), (0, "1")])
+def test_a_target_that_could_be_a_position_or_a_choice(save, score, gold):
+    scored = {"arguments": [["q", " 1"], ["q", " 2"]], "filtered_resps": [["-3"], ["-1"]]}
+    path = save(lines({"doc_id": 0, "target": "1", "acc": score, **scored}), "a.jsonl")
+    assert read_answers(path, texts=["gold"]).frame["gold"].to_list() == [[gold]]
+
+
 def test_the_gold_answers_own_likelihood_is_no_signal(save):
     row = {"doc_id": 0, "resps": [[["-1", "True"]]], "filtered_resps": [["-1", "True"]], "acc": 1}
     assert not read_answers(save(lines(row), "a.jsonl")).signals

@@ -57,6 +57,7 @@ def test_published_aurocs_from_replies_alone(reference_data, size):
         (["a", "b"], ["a", "b"]),
         ('["a", "b"]', ["a", "b"]),
         ("['a']", ["a"]),
+        ("a\u00a0|\u00a0|b|", ["a", "|b|"]),
         ("[0, 1]", ["[0, 1]"]),
         ([4, 5], ["4", "5"]),
     ],

@@ -31,11 +31,7 @@ def compare(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
         return Match("exact", bool(_ANYTHING_SAID.search(answer.text)))
     if reference.letter and (match := _option(answer, reference.letter, question)):
         return match
-    if (
-        len(reference.text) < 20
-        and reference.text[-2:].isupper()
-        and (letters := options.letter_set(reference.text))
-    ):
+    if reference.text[-2:].isupper() and (letters := options.letter_set(reference.text)):
         chosen = options.letter_set(answer.text) or set(options.chosen_letters(answer.text))
         if chosen or answer.text.isupper():
             return Match("option", letters == (chosen or set(answer.text)))

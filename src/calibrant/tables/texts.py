@@ -1,5 +1,6 @@
 """What a table's words say: answers, gold answers and questions, and what a reply stands in for."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ from calibrant.tables.formats.values import written_list
 from calibrant.tables.roles import Roles
 
 _Schema = Mapping[str, type[pl.DataType] | pl.DataType]
+_BETWEEN_ALIASES = re.compile(r"\s\|\s")
 _REPLY: _Schema = {
     "answer": pl.String,
     "confidence": pl.Float64,
@@ -126,5 +128,5 @@ def _aliases(gold: str) -> list[str] | None:
     """From a list, however it was saved, or from text with " | " between aliases."""
     listed = written_list(gold)
     if listed is None or not all(isinstance(alias, str) for alias in listed):
-        listed = gold.split(" | ")  # "[0, 1]" is an answer, and not two
+        listed = _BETWEEN_ALIASES.split(gold)  # "[0, 1]" is an answer, and not two
     return [alias.strip() for alias in listed if alias.strip()] or None

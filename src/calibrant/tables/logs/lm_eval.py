@@ -215,7 +215,9 @@ def _multiple_choice(line: Row, metric: str | None, delimiter: str) -> Row:
     if any(map(math.isnan, scores)) or max(scores) == -math.inf:
         return {}
     best, target = scores.index(max(scores)), str(line.get("target"))
-    is_position = target.isdecimal() and int(target) < len(choices) and target not in choices
+    is_position = target.isdecimal() and int(target) < len(choices)
+    if is_position and target in choices:  # the harness's own verdict shows which it is
+        is_position = (best == int(target)) == (line.get(metric or "") == 1)
     return {
         "gold": choices[int(target)] if is_position else target,
         "answer": choices[best],
