@@ -40,7 +40,7 @@ def anthropic_transcript():
 
     result = {"type": "tool_result", "tool_use_id": "x", "content": [{"text": "Dry."}]}
     return [
-        {"role": "user", "content": "Reno, then Boise?"},
+        {"role": "User ", "content": "Reno, then Boise?"},
         calling("x", "Reno"),
         {"role": "user", "content": [result]},
         calling("y", "Boise"),

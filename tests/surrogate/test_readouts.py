@@ -119,7 +119,8 @@ def test_a_long_context_loses_its_oldest_messages_and_keeps_the_request(folder_o
 
 def test_calls_that_cannot_run_rank_last(surrogate, row):
     worst = surrogate.assess(**row(arguments={"unit": "kelvin " * 200, "x": 1}))
-    for given in (row(name="forecast"), row(arguments='{"city": "Re'), row(arguments="[1]")):
+    broken = ['{"city": "Re', "[1]", {"days": float("nan")}]
+    for given in (row(name="forecast"), *(row(arguments=each) for each in broken)):
         found = surrogate.assess(**given)
         assert found.score == 0 < worst.score
         assert found.problems
@@ -133,6 +134,8 @@ def test_nested_values_and_parallel_calls_have_paths(surrogate, row):
     found = surrogate.assess(**row(name="weather_alerts", arguments={"a": [{"sql": sql}]}))
     assert (found.suspect.path, found.suspect.value) == ("weather_alerts.a[0].sql", sql)
     assert json.loads(found.text[slice(*found.suspect.span)]) == sql
+    program = surrogate.assess(**row(name="weather_alerts", arguments={"code": "x = 1\n" * 60}))
+    assert 40 < len(program.fields["suspect_value"]) < 100
 
 
 def test_the_identity_needs_no_weights_and_travels_to_a_worker(folder_of, row):

@@ -17,7 +17,12 @@ from calibrant.surrogate.writing import Span, Value, Written
 _BROKEN_RULE = 10.0
 """In nats, like the rest of the doubt: more than nearly any right call has in all."""
 _HALF_TRUST = 5.0
-_LEAD_IN = 40
+_LEAD_IN, _LONG_VALUE = 40, 200
+_DISSENT = math.log(0.1)
+_DISSENTS = {
+    "tool_logprob": "the surrogate expected another tool",
+    "completeness": "the surrogate expected another number of calls",
+}
 
 
 class Identity(NamedTuple):
@@ -41,7 +46,8 @@ class Suspect:
     expected: str | None
     """The value up to where the surrogate would have written otherwise, and its own next token."""
     span: Span
-    """The value's place in the assessment's `text`."""
+    """What to highlight in the assessment's `text`: the value or, of a long one such as a program,
+    the part around the token."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ class Assessment:
     readouts: Mapping[str, float] = field(default_factory=dict)
     suspect: Suspect | None = None
     problems: Sequence[str] = ()
-    """In words, what is wrong or odd whatever the surrogate thinks."""
+    """In words: the rules that were broken, and strong doubts about more than one value."""
     text: str = ""
     """The calls as the surrogate read them."""
     messages_cut: int = 0
@@ -123,7 +129,8 @@ def assessed(step: Step, evidence: Evidence, identity: Identity) -> Assessment:
         score=_HALF_TRUST / (_HALF_TRUST + doubt),
         readouts=readouts,
         suspect=_suspect(written, values, surprises, {each.path for each in invalid + slips}),
-        problems=[str(each) for each in invalid + slips],
+        problems=[str(each) for each in invalid + slips]
+        + [words for name, words in _DISSENTS.items() if readouts[name] < _DISSENT],
         text=written.text,
         messages_cut=evidence.messages_cut,
     )
@@ -159,4 +166,7 @@ def _suspect(
         lead_in = written.text[value.span[0] : token.start]
         shown = f"…{lead_in[-_LEAD_IN:]}" if len(lead_in) > _LEAD_IN else lead_in
         expected = f"{shown}{token.likeliest}".lstrip(" ") + "…"
-    return Suspect(value.path, value.value, expected, value.span)
+    start, end = value.span
+    if end - start > _LONG_VALUE:
+        start, end = max(start, token.start - _LEAD_IN), min(end, token.end + _LEAD_IN)
+    return Suspect(value.path, value.value, expected, (start, end))

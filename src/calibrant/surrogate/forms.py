@@ -9,6 +9,7 @@ from calibrant.models.protocol import Json
 from calibrant.surrogate.step import Call, Step, call_of
 from calibrant.surrogate.writing import as_json
 from calibrant.tables.limits import MAX_JSON_DEPTH
+from calibrant.tables.raw import name_key
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 _ROLES |= {"tool": "tool", "function": "tool"}
@@ -33,6 +34,10 @@ def step_of(messages: Any, tools: Any, calls: Any, *, system: Any = None) -> Ste
 
 def calls_in(given: Any) -> list[Call]:
     return [_call(each) for each in _call_objects(plain(given))]
+
+
+def role_of(message: Json) -> str | None:
+    return _ROLES.get(name_key(str(message.get("role"))))
 
 
 def objects(given: Any, name: str) -> list[Json]:
@@ -78,7 +83,8 @@ def _call(given: Json) -> Call:
     arguments = next((inner[k] for k in ("arguments", "input", "args") if k in inner), None)
     if arguments is None and (others := inner.keys() - {"name", "id", "type", "arguments"}):
         raise InputError(f'A call has {min(others)!r} but no "arguments".')
-    call = call_of(inner["name"], arguments)
+    # Through text, so that NaN is no more JSON in a dictionary than in a string.
+    call = call_of(inner["name"], as_json(arguments) if isinstance(arguments, dict) else arguments)
     return Call(call.name, plain(call.arguments))
 
 
@@ -104,7 +110,7 @@ def _turns(message: Json, ids: dict[str, str]) -> Iterator[Json]:
     def renumbered(given: object) -> str:
         return ids.setdefault(str(given), f"call_{len(ids)}")
 
-    role, content = _ROLES.get(str(message.get("role"))), message.get("content")
+    role, content = role_of(message), message.get("content")
     if role is None:
         raise InputError(f"A message's role must be one of {', '.join(_ROLES)}.")
     blocks = content if isinstance(content, list) else []

@@ -13,7 +13,7 @@ import polars as pl
 from calibrant.errors import InputError
 from calibrant.models.protocol import Json
 from calibrant.results.result import Source
-from calibrant.surrogate.forms import calls_in, objects, plain, step_of
+from calibrant.surrogate.forms import calls_in, objects, plain, role_of, step_of
 from calibrant.surrogate.step import Step
 from calibrant.surrogate.writing import as_json
 from calibrant.tables import limits
@@ -92,7 +92,7 @@ def _turns_with_calls(transcript: Json) -> list[Json]:
     steps: list[Json] = [
         {**shared, "turn": at, "messages": messages[:at], "calls": list(map(vars, calls))}
         for at, message in enumerate(messages)
-        if message.get("role") == "assistant" and (calls := calls_in(message))
+        if role_of(message) == "assistant" and (calls := calls_in(message))
     ]
     if not steps:
         raise InputError('There are no "calls", and no message of the assistant has any.')

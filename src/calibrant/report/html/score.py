@@ -9,7 +9,7 @@ from calibrant.report.html import common
 from calibrant.report.html.blocks import Block, Excerpt, Figure, Prose, Table
 from calibrant.report.html.page import Page, Section
 from calibrant.report.score import NAMES, ScoringView
-from calibrant.results.score import DoubtedCall, ScoringResult
+from calibrant.results.score import SCORE, DoubtedCall, ScoringResult
 
 _SIGNALS = (
     "AUROC is the chance that a right call outranks a wrong one; 0.5 is a coin. Accuracy at 50% "
@@ -38,16 +38,7 @@ def scoring_page(result: ScoringResult) -> Page:
         headline=_table(*view.signals(), _SIGNALS),
         sections=[
             Section("Readouts and baselines", _figure(view)),
-            *(
-                Section(
-                    f"By {column.replace('_', ' ')}",
-                    _table(
-                        *view.slices(column, result.signals),
-                        f"{_SLICES} {_ERROR_TYPES * (column == 'error_type')}",
-                    ),
-                )
-                for column in result.slicings
-            ),
+            *(_slicing(view, column) for column in result.slicings),
             Section("The least trusted calls", [_excerpt(call) for call in result.least_trusted]),
             Section("Findings", common.findings("Findings", result.findings, name_models=False)),
             Section(
@@ -66,6 +57,15 @@ def _table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], note: str) ->
     cut = cells.shown_of(common.MAX_TABLE_ROWS, len(rows), "rows")
     shown, numeric = rows[: common.MAX_TABLE_ROWS], range(1, len(columns))
     return [Table(columns, shown, numeric, f"{note} {cut}".strip())] if rows else []
+
+
+def _slicing(view: ScoringView, column: str) -> Section:
+    """In two tables, since one would be wider than the page."""
+    first = [SCORE, *view.result.baselines]
+    readouts = [name for name in view.result.signals if name not in first]
+    note = f"{_SLICES} {_ERROR_TYPES * (column == 'error_type')}"
+    blocks = _table(*view.slices(column, first), "") + _table(*view.slices(column, readouts), note)
+    return Section(f"By {column.replace('_', ' ')}", blocks)
 
 
 def _figure(view: ScoringView) -> list[Block]:

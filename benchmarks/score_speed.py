@@ -1,0 +1,113 @@
+"""Scoring a tool call, against plain forward passes, lm-eval, and itself with no cache.
+
+    python benchmarks/score_speed.py DATA [passes] [episodes] [memory] [--model NAME]
+
+Times are CPU seconds, which other programs disturb least. Loading is not timed.
+"""
+
+import argparse
+import json
+import random
+import resource
+import statistics
+import time
+from pathlib import Path
+
+import torch
+from timing import in_own_process
+
+from calibrant.models.local.loading import load
+from calibrant.surrogate.evidence import Inquiry
+from calibrant.surrogate.rows import read_rows
+from calibrant.surrogate.surrogates import LocalSurrogate
+
+
+def cpu_seconds(call, *arguments, **options) -> float:
+    start = time.process_time()
+    call(*arguments, **options)
+    return time.process_time() - start
+
+
+def cold(surrogate: LocalSurrogate, step) -> float:
+    surrogate.scorer.forget()
+    return cpu_seconds(surrogate.assess_step, step)
+
+
+@torch.inference_mode()
+def plain_passes(network, sequences) -> None:
+    for tokens, wanted in sequences.items():
+        network(torch.tensor([tokens]), use_cache=False, logits_to_keep=wanted).logits.log_softmax(
+            -1
+        )
+
+
+def passes(data: Path, model: str, count: int) -> None:
+    from lm_eval.models.huggingface import HFLM
+
+    lines = (data / "actions/toolcalls.jsonl").read_bytes().splitlines()
+    rows = [json.loads(line) for line in random.Random(0).sample(lines, count)]
+    steps = [row.step for row in read_rows(rows)[0]]
+    reader = LocalSurrogate(model).reader
+    asked = [Inquiry(step, reader).continuations for step in steps]
+    # The spellings of the verdict share a pass, and logits are computed only where needed.
+    sequences = {tuple(c.whole[:-1]): len(c.tokens) for some in asked for c in some}
+    plain = cpu_seconds(plain_passes, load(model, precision="float32").network, sequences)
+    print(f"{count} calls as {len(sequences)} plain float32 passes: {plain:.1f} s")
+    requests = [(None, list(c.context), list(c.tokens)) for some in asked for c in some]
+    for precision, target in (("float32", 3), ("bfloat16", 8)):
+        surrogate = LocalSurrogate(model, precision=precision)
+        cold(surrogate, steps[-1])
+        ours = sum(cold(surrogate, step) for step in steps)
+        # On a CPU, larger batches only add padding. This is `loglikelihood` after tokenising.
+        peer = HFLM(model, dtype=precision, device="cpu", batch_size=1)
+        theirs = cpu_seconds(peer._loglikelihood_tokens, requests, disable_tqdm=True)
+        print(
+            f"{precision}, nothing cached: {ours:.1f} s; {plain / ours:.1f}× plain passes "
+            f"(target {target}×); {theirs / ours:.1f}× lm-eval (target 2×)"
+        )
+
+
+def episode_steps(data: Path) -> list[list]:
+    episodes = json.loads((data / "actions/tau_airline_episodes.json").read_bytes())
+    random.Random(0).shuffle(episodes)
+    tools = data / "actions/tau_airline_tools.json"
+    acting = (each for each in episodes if any(turn.get("tool_calls") for turn in each["traj"]))
+    return [[row.step for row in read_rows([each], tools)[0]] for each in acting]
+
+
+def episodes(data: Path, model: str, count: int) -> None:
+    surrogate = LocalSurrogate(model)
+    steps = next(steps for steps in episode_steps(data) if len(steps) > count)[: count + 1]
+    first = cold(surrogate, steps[0])
+    warm = [cpu_seconds(surrogate.assess_step, step) for step in steps[1:]]
+    print(f"An episode's first call: {first:.1f} s; the next:", *(f"{each:.1f}" for each in warm))
+    # No later call is shorter than the first, so this understates the gain.
+    print(f"Next call against a cold one: {first / statistics.mean(warm):.1f}× (target 5×)")
+
+
+def memory(data: Path, model: str, _: int) -> None:
+    def peak() -> float:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+    surrogate = LocalSurrogate(model)
+    step = max((steps[-1] for steps in episode_steps(data)), key=lambda s: len(str(s.messages)))
+    surrogate.assess(step.messages[-1:], step.tools[:1], {"name": step.tools[0]["name"]})
+    before = peak()
+    (evidence,) = surrogate.complete_batch([step])
+    print(
+        f"{evidence.input_tokens:,} tokens: the peak grew from {before:.2f} to {peak():.2f} GB, "
+        f"with {surrogate.scorer.cached_bytes / 1e9:.2f} GB cached"
+    )
+
+
+PARTS = {part.__name__: part for part in (passes, episodes, memory)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=["passes"], help=", ".join(PARTS))
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--calls", type=int, default=4)
+    given = parser.parse_args()
+    for name in given.parts:
+        in_own_process(PARTS[name], given.data, given.model, given.calls)
