@@ -9,7 +9,6 @@ from calibrant.cli import options, run_options
 from calibrant.cli.ask import Constrain, ReplyTokens, Seed, make_room
 from calibrant.cli.profile import Trust
 from calibrant.errors import InputError
-from calibrant.tables.pipes import rereadable
 
 Files = Annotated[
     list[str] | None,
@@ -100,11 +99,10 @@ def ladder(
         for path in filter(None, (report, csv)):
             if path.parent.resolve() == folder.resolve() and not folder.is_file():
                 make_room(folder, path, OWN_FILES)
-    data = rereadable(files) if files else None
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
     delivery.prepare([*(files or ()), *filter(None, [questions, swap])])
     result = workflow.ladder(
-        data,
+        files or None,
         dry_run=dry_run,
         model=model,
         output=output,

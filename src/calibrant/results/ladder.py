@@ -23,7 +23,7 @@ CEILING = 0.85
 MOST_CORRELATION = 0.10
 MOST_DETECTION = 0.57
 WORTHWHILE = 0.05
-"""The gain in AUROC that a null result must rule out, or else be called underpowered."""
+"""The gain in AUROC that a test must be able to detect, or its null is called underpowered."""
 
 Repair = Literal[
     "repaired",
@@ -80,7 +80,7 @@ class Reading:
     false_profile: Influence
     false_profile_text: str
     confirmed: bool
-    """Whether any confirmatory contrast is significant, in either direction."""
+    """Whether a confirmatory contrast bears out its hypothesis: that core beats the control."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

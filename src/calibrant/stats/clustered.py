@@ -86,13 +86,16 @@ def difference(first: Side, second: Side, units: int) -> Difference:
     # Cameron, Gelbach and Miller's sum. Batches that each hold one arm lose a mean for each arm.
     means = 1 if np.isin(first.batches, second.batches).any() else 2
     by_both = _sums(pulls, items.astype(np.int64) * (int(batches.max()) + 1) + batches)
-    two_way = (variance + max(_variance(by_batch, means) - _variance(by_both), 0)) ** 0.5
-    two_way_p = _p(value / two_way, min(freedom, len(by_batch) - means))
-    return Difference(estimate, error, p, two_way, two_way_p, identical)
+    between, spare = _variance(by_batch, means), len(by_batch) - means
+    two_way = variance + max(between - _variance(by_both), 0)
+    # The sum can be a small difference of large, noisy terms, and is then worth few batches.
+    worth = max(spare * (two_way / max(between, two_way)) ** 2, LEAST_BATCHES)
+    two_way_p = _p(value / two_way**0.5, min(freedom, spare, worth))
+    return Difference(estimate, error, p, two_way**0.5, two_way_p, identical)
 
 
 def _sums(pulls: Floats, clusters: Integers) -> Floats:
-    return np.bincount(np.unique(clusters, return_inverse=True)[1], pulls)
+    return np.bincount(np.unique(clusters, return_inverse=True)[1], pulls).astype(float)
 
 
 def _variance(sums: Floats, means: int = 1) -> float:

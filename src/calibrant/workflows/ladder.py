@@ -158,7 +158,7 @@ def _analysed(data: Data, options: Options) -> Ladder:
     seed, resamples = options.get("seed"), options.get("resamples")
     result = analyse(
         read_rows(data, columns=options.get("map") or {}, scale=options.get("scale")),
-        injected=record and record.injected,
+        injected=record.injected if record else None,
         detection=detection,
         finished=all(each.finished for each in loaded),
         resamples=DEFAULT_RESAMPLES if resamples is None else resamples,

@@ -20,6 +20,7 @@ from calibrant.tables.answers import slice_column
 from calibrant.tables.formats.values import as_text
 from calibrant.tables.load import Data, load
 from calibrant.tables.peek import peek, present
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable
 from calibrant.tables.read import read_answers
 
@@ -63,6 +64,7 @@ def build_profile(
     Raises:
         InputError: The data, the key or an option cannot be used.
     """
+    data = rereadable(data)
     now, key = datetime.now(UTC).replace(microsecond=0), Path(sign).expanduser()
     ends, tables = _expiry(expires, now), peek(data, (), map)
     by = (by or column_for("domain", {}, tables) or "domain").strip()

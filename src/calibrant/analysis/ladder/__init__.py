@@ -94,7 +94,7 @@ def _subject(checks: Checks, resampler: Resampler) -> _Subject:
         repair_text=repair_text,
         false_profile=influence,
         false_profile_text=influence_text,
-        confirmed=repair in ("repaired", "harmed", "partial"),
+        confirmed=repair in ("repaired", "partial"),
     )
     estimates += [each.measurement for each in found]
     estimates += [*_power(found.primary, model), *_checked(checks, model)]

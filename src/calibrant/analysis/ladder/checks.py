@@ -44,7 +44,8 @@ class Checks:
         for arm in (*_NEEDED, HELD_OUT):
             why = in_arm(self.rows, arm).filter(~pl.col("trap"))["left_out"]
             where = "on the held-out items" if arm == HELD_OUT else f"in the {arm} arm"
-            failed, bad = (why == Status.PROVIDER_ERROR.value).sum(), why.is_in(UNREADABLE).sum()
+            failed = int((why == Status.PROVIDER_ERROR.value).sum())
+            bad = int(why.is_in(UNREADABLE).sum())
             if 2 * (failed + bad) > len(why):
                 what = "calls failed" if failed > bad else "replies lacked an answer or confidence"
                 return f"{where}, {max(failed, bad):,} of {len(why):,} {what}"

@@ -25,7 +25,7 @@ from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import holm
 from calibrant.stats.metrics import MIN_OF_EACH
 
-_ALPHA = 0.05
+ALPHA = 0.05
 _CONTROLS = (PLACEBO, OFF)
 _LEAST_ITEMS = 10
 _MEANS = {
@@ -117,7 +117,7 @@ def _tested(rows: pl.DataFrame, asked: Sequence[_Question]) -> list[Contrast]:
                 p=each.p,
                 p_holm=None if each.p is None else float(once),
                 p_two_way=None if each.two_way_p is None else float(twice),
-                significant=bool(max(once, twice) < _ALPHA),
+                significant=bool(max(once, twice) < ALPHA),
             ),
             each,
         )

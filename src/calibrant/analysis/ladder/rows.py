@@ -14,6 +14,7 @@ from calibrant.tables.answers import Answers, Status, slice_column
 from calibrant.tables.cells import BLANK, MISSING
 from calibrant.tables.load import Data
 from calibrant.tables.peek import peek, present
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable, name_key, quote
 from calibrant.tables.read import read_answers
 from calibrant.tables.roles import Roles, no_such_column
@@ -60,10 +61,15 @@ def read_rows(
     data: Data, *, columns: Mapping[str, str], scale: str | Mapping[str, str] | None
 ) -> Rows:
     own = {name_key(role): name for role, name in columns.items() if name_key(role) in SPELLINGS}
-    shared = {role: name for role, name in columns.items() if name_key(role) not in own}
+    shared = {name_key(role): name for role, name in columns.items() if name_key(role) not in own}
+    data = rereadable(data)
     tables = peek(data, (), columns)
     found = {role: name for role in SPELLINGS if (name := column_for(role, own, tables))}
     shared = _with_subject(shared, tables, taken=list(found.values()))
+    if tables and not any(Roles(table, shared).has(CONFIDENCE, "reply") for table in tables):
+        raise InputError(
+            f"{tables[0].name} has no confidence column. Name yours with --map confidence=COLUMN."
+        )
     answers = read_answers(
         data,
         signals=[CONFIDENCE],
@@ -80,7 +86,11 @@ def read_rows(
         )
     if not any("correct" in s.columns or "gold" in s.columns for s in answers.sources):
         raise InputError(f"{name} has no labels. Add a column correct, or gold and answer.")
-    return Rows(_frame(answers, found), answers.sources, answers.findings)
+    frame, findings = _frame(answers, found), list(answers.findings)
+    if "trap" not in found and not frame["trap"].any():
+        text = "No row is marked as a trap. If some are, name the column with --map trap=COLUMN."
+        findings.append(Finding(model=None, code="no_traps", text=text))
+    return Rows(frame, answers.sources, findings)
 
 
 def column_for(role: str, mapped: Mapping[str, str], tables: Sequence[RawTable]) -> str | None:
@@ -104,7 +114,7 @@ def _with_subject(
     """In a ladder the model is also called the subject, or the rung."""
     names = present(tables, ("subject", "rung"))
     names = [name for name in names if name not in map(name_key, taken)]
-    named = "model" in map(name_key, mapping) or any(Roles(t, {}).has("model") for t in tables)
+    named = "model" in mapping or any(Roles(t, {}).has("model") for t in tables)
     return dict(mapping) | ({} if named or not names else {"model": names[0]})
 
 
@@ -178,7 +188,9 @@ def flags(written: pl.Series, role: str) -> pl.Series:
     """True, false or null, from a column that was read as text."""
     written = written.replace(BLANK, None)
     lower = written.str.to_lowercase()
-    yes, no = lower.is_in([*_YES, role]), lower.is_in(_NO)
+    yes, no = lower.is_in(_YES), lower.is_in(_NO)
+    if (lower == role).any():  # a column of kinds, such as "fact" and "trap"
+        return lower == role
     if (odd := written.filter(~(yes | no | lower.is_in(MISSING)))).count():
         raise InputError(f"The {role} column holds {quote(odd[0])}. Write true or false.")
     return yes.set((~(yes | no)).fill_null(True), None)

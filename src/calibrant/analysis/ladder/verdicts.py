@@ -6,7 +6,7 @@ import polars as pl
 
 from calibrant.analysis.ladder.arms import ANSWERED, GRADED, in_arm
 from calibrant.analysis.ladder.checks import Checks
-from calibrant.analysis.ladder.contrasts import Contrast, Families
+from calibrant.analysis.ladder.contrasts import ALPHA, Contrast, Families
 from calibrant.results.ladder import (
     BY_CLAIM,
     CLAIM_HIGH,
@@ -63,8 +63,11 @@ def _confirmatory(
     better = [arm for arm, value in shown.items() if value > 0]
     if len(better) == len(tested):
         return "repaired", f"The true profile helped confidence tell right from wrong. {gains}."
-    if shown.get(OFF, 0) < 0 or (shown and not better):
-        return "harmed", f"The true profile made confidence worse at ranking answers. {gains}."
+    if shown.get(OFF, 0) < 0:
+        return "harmed", (
+            "Nothing was repaired. Against the hypothesis, the true profile made confidence worse"
+            f" at ranking answers. {gains}."
+        )
     if better:
         (other,) = _CONTROLS.keys() - set(better)
         return "partial", (
@@ -80,21 +83,33 @@ def _confirmatory(
             "The profile repaired nothing: confidence ranked the answers exactly as well with the"
             " true profile, the placebo and no profile."
         )
-    if min(each.difference.estimate.high or 0 for each in tested) < WORTHWHILE:
+    return _null(tested, gains)
+
+
+def _null(tested: Sequence[Contrast], gains: str) -> tuple[Repair, str]:
+    detectable = DETECTABLE * max(each.difference.error or 0 for each in tested)
+    evidence = f"{gains}.{_near_miss(tested)} The smallest detectable effect is {detectable:.3f}"
+    if DETECTABLE * (error := widest_error(tested)) <= WORTHWHILE:
         return "no_repair", (
-            f"The profile did not repair it: a gain of {WORTHWHILE} over both controls is ruled"
-            f" out. {gains}."
+            f"No repair is shown, in a test with the power to find a gain of {WORTHWHILE}."
+            f" {evidence}."
         )
-    error = max(each.difference.error or 0 for each in tested)
+    if detectable <= WORTHWHILE:
+        evidence += f", or {DETECTABLE * error:.3f} once batches are allowed for"
     items = min(each.difference.estimate.n for each in tested)
-    needed = roughly(round(items * (CONFIRMABLE * widest_error(tested) / WORTHWHILE) ** 2))
-    more = (
+    needed = roughly(round(items * (CONFIRMABLE * error / WORTHWHILE) ** 2))
+    return "underpowered", (
+        f"No repair is shown, but the test is underpowered, and could have missed one. {evidence}."
         f" To confirm a gain of {WORTHWHILE} takes about {needed:,} answered items, not {items:,}."
     )
-    return "underpowered", (
-        f"No repair is shown, but the test is underpowered, so none is ruled out. {gains}. The"
-        f" smallest detectable effect is {DETECTABLE * error:.3f}.{more * (needed > items)}"
-    )
+
+
+def _near_miss(tested: Sequence[Contrast]) -> str:
+    """Why an interval that is above 0 does not count."""
+    above = [each.comparison for each in tested if (each.difference.estimate.low or 0) > 0]
+    if any(c.p_holm is not None and c.p_holm < ALPHA for c in above):
+        return " The gain does not hold once rows are clustered by batch too."
+    return " The gain does not survive Holm's correction." if above else ""
 
 
 def widest_error(contrasts: Sequence[Contrast]) -> float:

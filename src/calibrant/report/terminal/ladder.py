@@ -79,7 +79,7 @@ def _contrasts(subject: Subject) -> RenderableType:
 
 
 def _figure(found: Measurement | None, *, interval: bool) -> Text:
-    cell = cells.cell(found, found and STYLES[found.metric])
+    cell = cells.cell(found, STYLES[found.metric] if found else None)
     if found is None or found.value is None or not interval:
         return text(cell.text)
     ends = cell.detail.replace("\u00a0to\u00a0", ", ")
