@@ -51,6 +51,17 @@ def test_each_fault_trips_its_own_check(sound, damage, flagged):
     assert [name for name, outcome in found.items() if outcome == "flagged"] == flagged
 
 
+@pytest.mark.parametrize(
+    ("labelled", "disputed", "outcome"),
+    [(100, 3, "passed"), (100, 15, "flagged"), (10, 0, "flagged")],
+)
+def test_grades_are_validated_by_enough_labels_that_agree(sound, labelled, disputed, outcome):
+    theirs = pl.when(pl.col("item") < labelled).then(
+        pl.col("correct") ^ (pl.col("item") < disputed)
+    )
+    assert outcomes(sound.with_columns(human_label=theirs))["grader_validated"] == outcome
+
+
 def test_a_flag_stands_beside_the_verdict(sound):
     flat = sound.with_columns(model=pl.lit("flat"), confidence=pl.lit(0.9))
     alone = str(calibrant.audit(flat))

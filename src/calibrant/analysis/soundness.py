@@ -82,8 +82,8 @@ def _distinct_items(group: Group) -> _Judged:
 def _grader_validated(group: Group) -> _Judged | None:
     if not group.labelled.any():
         return None
-    if "reference" in group.frame:
-        agrees = (group.frame["reference"] == group.frame["correct"]).drop_nulls()
+    if "reference_label" in group.frame:
+        agrees = (group.frame["reference_label"] == group.frame["correct"]).drop_nulls()
         if compared := len(agrees):
             agreed = int(agrees.sum())
             low = float(wilson(agreed, compared)[0])

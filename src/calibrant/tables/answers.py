@@ -48,6 +48,7 @@ class Answers:
     | `correct`            | Boolean | null where ungraded                                      |
     | `status`             | Enum    | a `Status`; never null                                   |
     | `doubtful`           | Boolean | the grader was unsure; never null; only where it says so |
+    | `reference_label`    | Boolean | a second opinion on `correct`; only where there is one   |
     | `item`               | any     | the user's id; only where the input identifies items     |
     | `item_code`          | UInt32  | only where some item occurs twice: 0, 1, … in the order  |
     |                      |         | of the ids as text, so row order and format do not count |

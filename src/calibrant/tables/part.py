@@ -85,6 +85,7 @@ class Part:
             labels = labels.set(failed, None)
         outcomes = {"model": self.values["model"], "correct": labels, "status": status}
         self.values = outcomes | self.values
+        self._read_reference_labels()
 
     def read_slices(self, names: Sequence[str]) -> None:
         for name in names:
@@ -132,6 +133,17 @@ class Part:
             certainty = self._use("doubtful", at).text().str.to_lowercase()
             self.values["doubtful"] = (certainty == "doubtful").fill_null(False)
         return labels
+
+    def _read_reference_labels(self) -> None:
+        """Unless it is mapped, a column of this name that holds something else is passed over."""
+        role = "reference_label"
+        for position in self.roles.candidates(role):
+            labels, other = (column := Column(self.roles.table, position)).labels()
+            if self.roles.is_mapped(role):
+                column.reject(other, _NOT_A_LABEL)
+            if not other.any():
+                self.columns[role], self.values[role] = column.name, labels
+                return
 
     def _graded_labels(self, status: pl.Series) -> pl.Series:
         texts = self.texts

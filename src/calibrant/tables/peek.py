@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 
 from calibrant.tables.load import Data, each_input, load
-from calibrant.tables.pipes import reads_once
 from calibrant.tables.raw import RawTable
 from calibrant.tables.wishes import Wishes
 
@@ -17,9 +16,7 @@ def paths(data: Data) -> list[str] | None:
 
 
 def peek(data: Data, signals: Sequence[str], columns: Mapping[str, str] | None) -> list[RawTable]:
-    """Each input's own table, or none if looking would use the rows up."""
-    if any(map(reads_once, each_input(data))):
-        return []
+    """Each input's own table. Make `data` `rereadable` first, or this uses up a pipe."""
     return [each.table for each in load(data, Wishes.of(signals=signals, columns=columns))]
 
 

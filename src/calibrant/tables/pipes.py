@@ -18,10 +18,10 @@ def rereadable(data: Given) -> Given:
     """The same inputs, safe to load more than once."""
     if isinstance(data, Sequence) and not isinstance(data, str):
         return cast(Given, [rereadable(each) for each in data])
-    return cast(Given, Piped(os.fspath(cast(str, data)))) if reads_once(data) else data
+    return cast(Given, Piped(os.fspath(cast(str, data)))) if _reads_once(data) else data
 
 
-def reads_once(source: object) -> bool:
+def _reads_once(source: object) -> bool:
     if isinstance(source, Piped) or not isinstance(source, str | os.PathLike):
         return False
     try:

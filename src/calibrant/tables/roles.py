@@ -11,6 +11,7 @@ SPELLINGS: Mapping[str, tuple[str, ...]] = {
     "model": ("llm", "actor", "model_name", "model_id"),
     "confidence": ("stated_confidence", "parsed_confidence", "confidence_score", "conf"),
     "correct": ("is_correct", "correctness", "was_correct", "is_right"),
+    "reference_label": ("human_label", "human_correct"),
     "answer": ("parsed_answer", "model_answer", "predicted_answer", "prediction"),
     "gold": ("correct_answer", "aliases", "target", "gold_answer", "ground_truth"),
     "question": ("problem", "question_text"),
@@ -129,7 +130,7 @@ class Roles:
             return True
         return any(
             position in self.candidates(role) or spells(self.table.header[position], role)
-            for role in ("correct", "gold")
+            for role in ("correct", "reference_label", "gold")
         )
 
     def named(self, name: str) -> int | None:

@@ -20,6 +20,7 @@ from calibrant.stats.meta_d import DEFAULT_FITS, checked_counts
 from calibrant.tables.answers import Answers
 from calibrant.tables.peek import peek, present
 from calibrant.tables.raw import name_key
+from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.workflows.options import as_list, slicings_from
 from calibrant.workflows.outputs import Outputs
@@ -71,6 +72,7 @@ def metacognition(
     """
     slicings, bins = slicings_from(by), None
     if counts is None and data is not None:
+        data = rereadable(data)
         columns = [name for slicing in slicings for name in slicing]
         unasked = [name for name in COLUMNS if name not in {name_key(c) for c in columns}]
         columns += present(peek(data, [*as_list(signal), *columns], map), unasked)

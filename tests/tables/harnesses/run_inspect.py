@@ -47,14 +47,18 @@ def style():
     return score
 
 
-folder = Path(sys.argv[1])
-samples = [
-    Sample(question, target=gold, metadata={"region": "Europe" if gold == "Paris" else "other"})
-    for question, (gold, _) in SCRIPT.items()
-]
-task = Task(dataset=samples, scorer=[includes(), lenient(), style()], epochs=3, name="capitals")
-model = get_model("mockllm/model", custom_outputs=reply)
-(log,) = eval(task, model=model, log_dir=str(folder / "eval"), display="none")
-assert log.status == "success", log.error
-convert_eval_logs(log.location, "json", str(folder / "json"))
-convert_eval_logs_to_chunked(log.location, str(folder / "chunked"))
+def main(folder):
+    samples = [
+        Sample(question, target=gold, metadata={"region": "Europe" if gold == "Paris" else "other"})
+        for question, (gold, _) in SCRIPT.items()
+    ]
+    task = Task(dataset=samples, scorer=[includes(), lenient(), style()], epochs=3, name="capitals")
+    model = get_model("mockllm/model", custom_outputs=reply)
+    (log,) = eval(task, model=model, log_dir=str(folder / "eval"), display="none")
+    assert log.status == "success", log.error
+    convert_eval_logs(log.location, "json", str(folder / "json"))
+    convert_eval_logs_to_chunked(log.location, str(folder / "chunked"))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
