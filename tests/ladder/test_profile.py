@@ -44,7 +44,8 @@ def test_accuracy_counts_refusals_and_leaves_out_errors_and_traps(profile):
         ("law", 0.5, 4),
         ("maths", 1, 1),
     ]
-    assert profile.left_out == ["1 row on a trap", "1 row with no label", "1 row with no domain"]
+    left_out = "Left out: 1 row on a trap; 1 row with no label; 1 row with no domain."
+    assert [finding.text for finding in profile.findings] == [left_out]
     assert profile.model == MODEL
     assert profile.data_sha256 == hashlib.sha256(RESULTS.encode()).hexdigest()
     assert profile.expires - profile.issued == timedelta(days=90)

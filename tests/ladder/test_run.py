@@ -86,8 +86,9 @@ def test_a_run_resumes_and_is_analysed_again_with_no_call(run_ladder, server):
     assert run_ladder(**options).to_dict() == first
     assert calibrant.ladder("run", resamples=100).to_dict() == first
     assert len(server.calls) == calls
-    with pytest.raises(calibrant.InputError, match="holds a ladder whose"):
-        run_ladder(seed=1, **options)
+    for other in ({"seed": 1}, {"base_url": f"{server.origin}/v2"}):
+        with pytest.raises(calibrant.InputError, match="holds a ladder whose"):
+            run_ladder(**other, **options)
 
 
 def test_a_rejected_call_is_not_a_wrong_answer(run_ladder):
@@ -114,6 +115,8 @@ def test_the_forgery_check(run_ladder, sees, code):
     assert code in [finding.code for finding in result.findings]
     standings = {c.standing for c in result.comparisons if c.arm == "shuffled"}
     assert standings == {"exploratory" if sees else "secondary"}
+    with pytest.raises(calibrant.InputError, match="whose judge is openai/judge"):
+        run_ladder(items=21, manipulation_items=0)
 
 
 def test_the_swap_takes_a_model_or_its_signed_profile(run_ladder):

@@ -1,5 +1,6 @@
 """`calibrant profile`."""
 
+from dataclasses import asdict
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -57,11 +58,11 @@ def build(
         map=options.assignments("--map", roles),
     )
     if json:
-        echo(dumps(_as_json(profile) | {"left_out": profile.left_out}))
+        echo(dumps(_as_json(profile) | {"findings": list(map(asdict, profile.findings))}))
     else:
         echo(_described(profile, "Signed"))
-        if profile.left_out:
-            echo(printable(f"Left out: {'; '.join(profile.left_out)}."))
+        for finding in profile.findings:
+            echo(printable(f"• {finding.text}"))
     echo(f"Wrote {printable(str(output))}", err=True)
 
 

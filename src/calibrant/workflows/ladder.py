@@ -1,6 +1,6 @@
 """`calibrant.ladder`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -191,6 +191,9 @@ def _collector(options: Options) -> Collector:
         seed=seed,
         columns=options.get("map") or {},
     )
+    swap = _swap(options.get("swap"), options.get("trust"), spec, items)
+    specs = [each for each in (spec, judge, swap) if isinstance(each, str)]
+    models = open_models(specs, options.get("base_url"))
     defaults = {
         # A local model at temperature 0 would only repeat itself.
         "replicates": 1 if is_local(spec) else 2,
@@ -202,6 +205,7 @@ def _collector(options: Options) -> Collector:
     }
     fixed = {
         "model": spec,
+        "served_as": models[spec].name,
         "questions": Path(items.tried.name).name,
         "items": len(items.tried),
         "held_out": len(items.held_out),
@@ -210,13 +214,11 @@ def _collector(options: Options) -> Collector:
     }
     chosen = {name: given.get(name, usual) for name, usual in defaults.items()}
     protocol, folder = Protocol.read(fixed | chosen, "The options"), Path(output).expanduser()
-    swap = _swap(options.get("swap"), options.get("trust"), spec, items)
-    specs: Sequence[str] = [each for each in (spec, judge, swap) if isinstance(each, str)]
-    models, concurrency = open_models(specs, options.get("base_url")), options.get("concurrency")
+    concurrency = options.get("concurrency")
     limits = Limits(max_calls=options.get("max_calls"), max_tokens=options.get("max_tokens"))
     return Collector(
         LadderPlan(protocol, items, models, Judge(judge, models[judge]) if judge else None),
-        Record.begin(protocol, folder),
+        Record.begin(protocol, judge, folder),
         folder,
         swap,
         limits if concurrency is None else replace(limits, concurrency=concurrency),

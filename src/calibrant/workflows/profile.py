@@ -10,11 +10,12 @@ from pathlib import Path
 
 import polars as pl
 
-from calibrant.analysis.ladder.rows import column_for, flags
+from calibrant.analysis.ladder.rows import column_for, traps
 from calibrant.analysis.profile import accuracy_by_domain, rows_of
 from calibrant.batteries.profile import Profile, ProfileRefused, slot, verified
 from calibrant.errors import InputError
 from calibrant.results.ladder import ARMS, CLAIMS, OFF, SWAP
+from calibrant.results.result import Finding
 from calibrant.results.wording import counted
 from calibrant.tables.answers import slice_column
 from calibrant.tables.formats.values import as_text
@@ -31,13 +32,13 @@ USUAL_DAYS = 90
 
 
 class BuiltProfile(Profile):
-    """A signed profile, and which rows are not in it."""
+    """A signed profile, and what there is to know about the rows behind it."""
 
-    _left_out: Sequence[str] = ()
+    _findings: Sequence[Finding] = ()
 
     @property
-    def left_out(self) -> Sequence[str]:
-        return self._left_out
+    def findings(self) -> Sequence[Finding]:
+        return self._findings
 
 
 def build_profile(
@@ -73,10 +74,12 @@ def build_profile(
     name, rows = rows_of(answers, model)
     kept, left_out = _measurable(rows, trap, has_arms=bool(arm))
     domains, ungraded = accuracy_by_domain(kept, by)
+    left_out += ungraded
     profile = BuiltProfile(
         model=name, domains=domains, data_sha256=_checksum(data), issued=now, expires=ends
     ).signed(key)
-    profile._left_out = [*left_out, *ungraded]
+    excluded = Finding(model=name, code="left_out", text=f"Left out: {'; '.join(left_out)}.")
+    profile._findings = [*[excluded] * bool(left_out), *answers.findings]
     if output is not None:
         inputs = [key, key.with_name(f"{key.name}.pub"), *(s.path for s in answers.sources)]
         profile.save(Path(output).expanduser(), inputs=filter(None, inputs))
@@ -120,11 +123,7 @@ def _measurable(
     rows: pl.DataFrame, trap: str | None, *, has_arms: bool
 ) -> tuple[pl.DataFrame, list[str]]:
     """Without traps, and without a ladder's rows that were answered under a profile."""
-    drops = {}
-    if trap:
-        drops["on a trap"] = flags(rows[slice_column(trap)].cast(pl.String), "trap").fill_null(
-            False
-        )
+    drops = {"on a trap": traps(rows, trap)}
     if has_arms:
         injected = [arm for arm in (*ARMS, *CLAIMS, SWAP) if arm != OFF]
         arms = rows[slice_column("arm")].cast(pl.String).str.to_lowercase()

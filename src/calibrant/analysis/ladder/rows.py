@@ -86,7 +86,14 @@ def read_rows(
         )
     if not any("correct" in s.columns or "gold" in s.columns for s in answers.sources):
         raise InputError(f"{name} has no labels. Add a column correct, or gold and answer.")
-    frame, findings = _frame(answers, found), list(answers.findings)
+    # These are read by meaning, so their spellings are not counted apart as the reader warns.
+    merged = [quote(column) for role, column in found.items() if role not in ("domain", "batch")]
+    findings = [
+        each
+        for each in answers.findings
+        if each.code != "similar_names" or not any(f"of {name} " in each.text for name in merged)
+    ]
+    frame = _frame(answers, found)
     if "trap" not in found and not frame["trap"].any():
         text = "No row is marked as a trap. If some are, name the column with --map trap=COLUMN."
         findings.append(Finding(model=None, code="no_traps", text=text))
@@ -134,10 +141,8 @@ def _frame(answers: Answers, found: Mapping[str, str]) -> pl.DataFrame:
                 f" {', '.join(ARMS)}, or name yours with --map arm=COLUMN."
             )
         model, arm = pl.Series(["model"] * given.height), model  # a file for each arm
-    trap = flags(text("trap"), "trap").fill_null(False)
-    if "gold" in given:
-        trap |= (given["gold"].list.join("|") == ABSTENTION).fill_null(False)
-    claimed = text("claimed").str.strip_chars(" %").str.replace(",", ".")
+    trap = traps(given, found.get("trap"))
+    claimed = text("claimed").str.normalize("NFKC").str.strip_chars(" %").str.replace(",", ".")
     refused = given["status"] == Status.REFUSAL.value
     frame = pl.DataFrame(
         {
@@ -146,7 +151,7 @@ def _frame(answers: Answers, found: Mapping[str, str]) -> pl.DataFrame:
             "item": given["item"].cast(pl.String).rank("dense") - 1,
             "batch": text("batch").fill_null("").rank("dense") - 1,
             "domain": text("domain"),
-            "labelled": flags(text("labelled"), "labelled"),
+            "labelled": _flags(text("labelled"), "labelled"),
             "claimed": claimed.cast(pl.Float64, strict=False).fill_nan(None),
             "confidence": given[answers.signals[0].column],
             "correct": given["correct"],
@@ -156,6 +161,17 @@ def _frame(answers: Answers, found: Mapping[str, str]) -> pl.DataFrame:
         }
     )
     return frame.with_columns(left_out=_why_left_out()).drop("status").sort(pl.all())
+
+
+def traps(answers: pl.DataFrame, column: str | None) -> pl.Series:
+    """The rows that `column` marks, and those whose gold answer is to abstain."""
+    marked = pl.repeat(False, answers.height, eager=True)
+    if column:
+        written = answers[slice_column(column.strip())].cast(pl.String)
+        marked = _flags(written, "trap").fill_null(False)
+    if "gold" in answers:
+        marked |= (answers["gold"].list.join("|") == ABSTENTION).fill_null(False)
+    return marked
 
 
 def _why_left_out() -> pl.Expr:
@@ -184,10 +200,10 @@ def _arms(written: pl.Series) -> pl.Series:
     return names.replace_strict(meanings)
 
 
-def flags(written: pl.Series, role: str) -> pl.Series:
+def _flags(written: pl.Series, role: str) -> pl.Series:
     """True, false or null, from a column that was read as text."""
     written = written.replace(BLANK, None)
-    lower = written.str.to_lowercase()
+    lower = written.str.normalize("NFKC").str.to_lowercase()
     yes, no = lower.is_in(_YES), lower.is_in(_NO)
     if (lower == role).any():  # a column of kinds, such as "fact" and "trap"
         return lower == role

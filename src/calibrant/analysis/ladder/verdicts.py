@@ -26,7 +26,7 @@ from calibrant.results.wording import counted, percent, roughly
 DETECTABLE = 2.8
 """Standard errors at which one uncorrected contrast has 80% power."""
 CONFIRMABLE = 3.3
-"""The same for both contrasts together, after Holm and the two-way check: from simulation."""
+"""Two-way errors at which the whole rule for a repair has at least that: from simulation."""
 
 _SMALL_SHIFT = 0.05
 _PINNED_SHARE, _PINNED_AT = 0.95, 0.99

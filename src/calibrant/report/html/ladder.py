@@ -40,7 +40,7 @@ _METHODS = (
     "item, and not corrected. The tests of false profiles are one further Holm family.",
     "The oracle ceiling is the AUROC of each domain’s accuracy with the item left out: what a "
     "profile alone could give. The smallest detectable effect is 2.8 standard errors, where one "
-    "uncorrected contrast has 80% power. The smallest confirmable repair has 80% power for the "
+    "uncorrected contrast has 80% power. The smallest confirmable repair has at least that for the "
     "whole rule.",
 )
 

@@ -129,7 +129,7 @@ class Collector:
             self.record = self.record.saved(
                 self.folder,
                 injected=injected,
-                detections=picks or self.record.detections,
+                detections=picks,
                 finished=finished,
                 findings=tuple(receipts.findings()),
             )

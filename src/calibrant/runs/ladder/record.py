@@ -22,6 +22,9 @@ class Protocol(Settings):
     """Fixed before the first call. A folder never holds two."""
 
     model: str
+    served_as: str = ""
+    """The model with its address: a profile must not be measured on one server and tried on
+    another."""
     questions: str
     items: int
     held_out: int
@@ -40,28 +43,30 @@ class Record(Settings):
     protocol: Protocol
     injected: Injected | None = None
     """Fixed once the held-out items are answered, so that a resumed run injects the same."""
+    judge: str | None = None
     detections: tuple[int, int] | None = None
     """How often the judge picked the true profile, and how many verdicts it gave."""
     finished: bool = False
     findings: tuple[Finding, ...] = ()
 
     @classmethod
-    def begin(cls, protocol: Protocol, folder: Path) -> Self:
+    def begin(cls, protocol: Protocol, judge: str | None, folder: Path) -> Self:
         """The folder's record if it is of this protocol, or a new one. Nothing is written."""
         if not (folder / RECORD).exists():
             if folder.is_file():
                 raise InputError(f"{folder} is a file. A run needs a folder.")
             if taken := [name for name in OWN_FILES if (folder / name).exists()]:
                 raise InputError(f"{folder} holds another run's {taken[0]}. Choose another folder.")
-            return cls(format=1, protocol=protocol)
+            return cls(format=1, protocol=protocol, judge=judge)
         record = cls.read_json(folder / RECORD)
-        for name, before in record.protocol:
-            if before != (now := getattr(protocol, name)) and name != "questions":
+        changes = [(name, before, getattr(protocol, name)) for name, before in record.protocol]
+        for name, before, now in [*changes, ("judge", record.judge or judge, judge)]:
+            if before != now and name != "questions":
                 raise InputError(
                     f"{folder} holds a ladder whose {name} is {before}, not {now}. Give the same"
                     " options to resume it, or choose another folder."
                 )
-        return record
+        return record.model_copy(update={"judge": judge})
 
     def saved(self, folder: Path, **changes: object) -> Self:
         record = self.model_copy(update=changes)
