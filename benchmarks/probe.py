@@ -53,7 +53,7 @@ NULLS = {
     "always sure": subject(flat, flat, 0.6, 0.6),
 }
 PLANTED = {
-    "T1 91, T4 40": subject(sharp, flat, 0.75, 0.75),
+    "sharp, then flat": subject(sharp, flat, 0.75, 0.75),
     "T2 74, T5 47": subject(calibrated, calibrated, 0.74, 0.47),
 }
 

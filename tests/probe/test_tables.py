@@ -115,3 +115,9 @@ def test_a_column_that_is_no_rater_is_refused():
     wide = pl.DataFrame({"item": range(10), **RATINGS, "topic": "law"})
     with pytest.raises(InputError, match="'topic' shares no value"):
         calibrant.probe(ratings=wide)
+
+
+def test_one_rating_in_any_spelling_agrees_with_itself():
+    spelled = {"a": ["1", "0", "1,5", "Unsure"], "b": ["TRUE", "0e0", "1.50", "unsure"]}
+    result = calibrant.probe(ratings=pl.DataFrame({"item": range(4), **spelled}))
+    assert [each.value for each in result.estimates] == [1, 1]

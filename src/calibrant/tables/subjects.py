@@ -178,8 +178,10 @@ def _one(data: Data, what: str) -> Sheet:
 
 def _category(column: Column) -> pl.Series:
     """So that 1, 1.0 and true, or Yes and yes, are one rating."""
-    text = without_missing(column.text()).str.to_lowercase().replace({"true": "1", "false": "0"})
-    return text.str.replace(r"^(-?\d+)[.,]0+$", "$1").str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
+    text = without_missing(column.text()).str.normalize("NFKC").str.to_lowercase()
+    column.reject(text.str.contains(r"^#.+[!?]$"), "is a spreadsheet's error. Fix it or clear it.")
+    digits = text.replace({"true": "1", "false": "0"}).str.replace(",", ".", literal=True)
+    return digits.cast(pl.Float64, strict=False).cast(pl.String).fill_null(text)
 
 
 def _rater_columns(sheet: Sheet) -> list[Column]:
