@@ -49,8 +49,8 @@ def pearson(tally: Tally) -> Floats:
 
 
 def _penalty(spread: Floats | float, full: float, error: Floats) -> Floats:
-    shortfall: Floats = np.clip(1 - spread / full, 0, 1)
-    return PENALTY * shortfall * np.minimum(error / FULL_ERROR, 1)
+    share: Floats = np.clip(1 - spread / full, 0, 1) * np.minimum(error / FULL_ERROR, 1)
+    return PENALTY * share
 
 
 def flat_penalty(tally: Tally) -> Floats:
