@@ -1,7 +1,8 @@
 """A loopback server that speaks OpenAI's and Anthropic's APIs and fails on demand.
 
 Set `server.respond` to a function from a `Call` to what to send back: the reply's text, a whole
-JSON body such as `chat(...)`, a `Reply` such as `failure(429)`, or `HANG_UP`. It may be async.
+JSON body such as `chat(...)`, a `Reply` such as `failure(429)`, a `Stream`, or `HANG_UP`. It may
+be async.
 """
 
 import asyncio
@@ -35,6 +36,29 @@ class Reply:
     status: int
     body: object
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Stream:
+    """Each piece is raw bytes, an event's JSON, `HANG_UP`, or a `threading.Event` to wait for."""
+
+    pieces: list
+    headers: dict = field(default_factory=lambda: {"content-type": "text/event-stream"})
+    status: int = 200
+
+    async def send(self, request):
+        response = web.StreamResponse(status=self.status, headers=self.headers)
+        await response.prepare(request)
+        for piece in self.pieces:
+            if piece is HANG_UP:
+                request.transport.close()
+            elif isinstance(piece, threading.Event):
+                await asyncio.to_thread(piece.wait, 30)
+            elif isinstance(piece, bytes):
+                await response.write(piece)
+            else:
+                await response.write(f"data: {json.dumps(piece)}\n\n".encode())
+        return response
 
 
 def failure(status, message="It failed.", headers=None, **fields):
@@ -115,7 +139,7 @@ class FakeServer:
         self.url = f"{self.origin}/v1"
 
     async def _handle(self, request):
-        body = await request.json()
+        body = await request.json() if request.body_exists else None
         headers = {name.lower(): value for name, value in request.headers.items()}
         call = Call(len(self.calls), request.path, headers, body, time.monotonic())
         self.calls.append(call)
@@ -132,6 +156,8 @@ class FakeServer:
         if reply is HANG_UP:
             request.transport.abort()
             return web.Response()
+        if isinstance(reply, Stream):
+            return await reply.send(request)
         if isinstance(reply, str):
             reply = message(reply) if call.path.endswith("/messages") else chat(reply)
         if not isinstance(reply, Reply):

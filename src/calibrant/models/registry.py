@@ -6,7 +6,11 @@ from calibrant.errors import InputError
 from calibrant.models.protocol import Model
 from calibrant.models.providers import PROVIDERS, Endpoint
 
-_EXTRAS = {"api": ("openai", "anthropic", "aiohttp"), "local": ("torch", "transformers")}
+_EXTRAS = {
+    "serve": ("aiohttp", "fastapi", "prometheus_client", "uvicorn"),
+    "api": ("openai", "anthropic", "aiohttp"),
+    "local": ("torch", "transformers"),
+}
 
 
 def open_model(spec: str, *, base_url: str | None = None, api_key: str | None = None) -> Model:

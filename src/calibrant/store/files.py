@@ -22,24 +22,28 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{path} is an input and is never replaced. Choose another output name.")
 
 
-def write_atomically(path: Path, content: str | bytes, *, inputs: Iterable[Path] = ()) -> None:
-    """Write all of `content` or leave `path` as it was."""
+def write_atomically(
+    path: Path, content: str | bytes, *, inputs: Iterable[Path] = (), private: bool = False
+) -> None:
+    """Write all of `content` or leave `path` as it was. Only its owner can read a `private` one."""
     check_output(path, inputs)
     data = content.encode() if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(data)  # a pipe or device, which a rename would destroy
         else:
-            _replace(path.resolve(), data)
+            _replace(path.resolve(), data, private)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _replace(path: Path, data: bytes) -> None:
+def _replace(path: Path, data: bytes, private: bool) -> None:
     draft = path.with_name(f".calibrant-{secrets.token_hex(6)}.tmp")
     try:
         with draft.open("xb") as file:
-            if path.exists():
+            if private:
+                draft.chmod(0o600)
+            elif path.exists():
                 draft.chmod(path.stat().st_mode)
             file.write(data)
             file.flush()
