@@ -1,0 +1,1 @@
+"""The gate in production: decisions, the review queue, the HTTP service and the proxy."""

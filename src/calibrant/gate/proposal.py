@@ -1,0 +1,97 @@
+"""Calls that an agent wants to make: as a step to score, or with the reason that they are none."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from calibrant.errors import InputError
+from calibrant.gate import strict_json
+from calibrant.models.protocol import Json
+from calibrant.surrogate.forms import objects, plain, step_of
+from calibrant.surrogate.step import Step
+
+_OF_A_FUNCTION = {"name", "function"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    messages: Any
+    tools: Any
+    calls: Any
+    system: Any = None
+    model: str | None = None
+    conversation: str | None = None
+    """The caller's own name for it."""
+    fault: str | None = None
+    """Why the caller already knows that the calls cannot be scored."""
+    fingerprint: str | None = None
+    """What the proxy will know the calls by, when their results come back."""
+    waits: float = 0.0
+    """How many seconds the caller will wait for a reviewer."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A proposal, copied into plain values."""
+
+    row: Json
+    """Its messages, tools and calls, as `score` reads them."""
+    conversation: str
+    step: Step | None = None
+    fault: str | None = None
+
+
+def read(proposal: Proposal) -> Reading:
+    row: dict[str, Any] = {"messages": [], "tools": [], "calls": "(They cannot be shown.)"}
+    try:
+        row["calls"] = plain(proposal.calls)
+        row["messages"] = [_with_functions(m) for m in objects(proposal.messages, "messages")]
+        # A tool of another kind, such as a custom one, is no choice among the functions.
+        row["tools"] = [t for t in objects(proposal.tools, "tools") if t.keys() & _OF_A_FUNCTION]
+        if fault := proposal.fault or _ambiguity(row["calls"]):
+            raise InputError(fault)
+        step = step_of(row["messages"], row["tools"], row["calls"], system=proposal.system)
+    except InputError as error:
+        key = conversation_key(row["messages"], proposal.conversation)
+        return Reading(row, key, fault=str(error))
+    clean = {"messages": step.messages, "tools": step.tools, "calls": list(map(vars, step.calls))}
+    return Reading(clean, conversation_key(row["messages"], proposal.conversation), step)
+
+
+def conversation_key(messages: Any, name: str | None) -> str:
+    """Without a name, a conversation is known by the user's first message."""
+    users = (m for m in messages if isinstance(m, Mapping) and m.get("role") == "user")
+    return digest(name if name is not None else [next((m.get("content") for m in users), None)])
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _with_functions(message: Json) -> Json:
+    """An earlier call to a custom tool is context like any other."""
+    calls = objects(message.get("tool_calls"), "tool_calls")
+    return {**message, "tool_calls": list(map(_as_function, calls))} if calls else message
+
+
+def _as_function(call: Json) -> Json:
+    if not isinstance(custom := call.get("custom"), dict):
+        return call
+    arguments = {"input": custom.get("input")}
+    return {"id": call.get("id"), "name": custom.get("name"), "arguments": arguments}
+
+
+def _ambiguity(calls: Any) -> str | None:
+    for found in strict_json.objects_in(calls):
+        if found.get("type") == "custom" and found.get("custom"):
+            return "A custom tool takes free text, which the surrogate does not judge."
+        if isinstance(arguments := found.get("arguments"), str):
+            try:
+                strict_json.loads(arguments)
+            except strict_json.RepeatedKey:
+                return "The arguments give one key twice, so it is unclear which value would run."
+            except ValueError:
+                continue  # the surrogate gives such arguments a score of 0
+    return None

@@ -1,0 +1,42 @@
+"""The review page and the API's documentation. Neither loads anything from elsewhere."""
+
+import base64
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from starlette.responses import HTMLResponse
+
+_ASSETS = Path(__file__).with_name("assets")
+
+
+def review_page() -> HTMLResponse:
+    """Holds no call. Its script fetches them with the reviewer's token, and shows them as text."""
+    return _page("review.html.jinja", script=_asset("review.js"))
+
+
+def docs_page(document: dict[str, Any]) -> HTMLResponse:
+    return _page("docs.html.jinja", script="", document=document, dumps=json.dumps)
+
+
+def _page(template: str, script: str, **values: Any) -> HTMLResponse:
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True)
+    style = _asset("page.css")
+    text = templates.get_template(template).render(style=style, script=script, **values)
+    rules = (
+        f"default-src 'none'; script-src {_source(script)}; style-src {_source(style)}; "
+        "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'none'"
+    )
+    headers = {"content-security-policy": rules, "cross-origin-opener-policy": "same-origin"}
+    return HTMLResponse(text, headers=headers)
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def _source(code: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"

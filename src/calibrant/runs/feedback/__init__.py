@@ -1,0 +1,1 @@
+"""The feedback experiment: an agent sees no score, the true one, or a random one."""
