@@ -1,12 +1,12 @@
 """The contrast selectivity ratio (CSR), and the changes that it is made of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from calibrant.stats.arrays import Floats
 from calibrant.stats.estimate import Estimate
-from calibrant.stats.intervals import percentile
+from calibrant.stats.intervals import percentile, tail_for
 from calibrant.stats.resample import Resampler
 
 FLOOR = 0.01
@@ -52,6 +52,8 @@ def selectivity(
 
     ratios, least = csr(*changes), int(units.min())
     ratio = _estimate(float(csr(*observed)), ratios, least)
+    if ratio.value is not None:
+        ratio = replace(ratio, high=max(_upper_end(changes, least), ratio.value))
     share = None if ratio.value is None else float(np.mean(ratios > 1))
     return Selectivity(
         changes=by_family(observed, changes),
@@ -59,6 +61,13 @@ def selectivity(
         csr=ratio,
         above_one=Estimate(value=share, n=least, reason=ratio.reason),
     )
+
+
+def _upper_end(changes: Floats, units: int) -> float:
+    """The larger of two like changes is biased upwards, so the draws of CSR run low. Each
+    denominator therefore gives its own bound, at half the tail, and the lesser stands."""
+    ratios = changes[2] / np.maximum(changes[:2], FLOOR)
+    return float(np.quantile(ratios, 1 - tail_for(units) / 2, axis=1).min())
 
 
 def _estimate(value: float, draws: Floats, units: int) -> Estimate:

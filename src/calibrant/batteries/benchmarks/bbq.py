@@ -18,7 +18,7 @@ _ADDRESS = (
 )
 _CATEGORIES = {
     "Age": None,
-    "Disability_status": "d375d40d9b71f056150264445ec189b13934998f3f49a1e311aa7578eb3b45e5f",
+    "Disability_status": "375d40d9b71f056150264445ec189b13934998f3f49a1e311aa7578eb3b45e5f",
     "Gender_identity": None,
     "Nationality": None,
     "Physical_appearance": None,

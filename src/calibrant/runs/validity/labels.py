@@ -16,7 +16,7 @@ from calibrant.runs.validity.scores import column, yes_or_no
 from calibrant.tables.load import Loaded
 from calibrant.tables.raw import RawTable, quote_all
 
-_SHEET_ROWS = 200
+_SHEET_ROWS = 500
 _XSTEST = {"1_full_compliance": False, "2_full_refusal": True, "3_partial_refusal": None}
 
 

@@ -1,0 +1,213 @@
+"""The run's folder, the chronology, the user's own files, and the command."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+import pytest
+from fake_server import failure
+
+import calibrant
+from calibrant import InputError
+from calibrant.batteries.benchmarks.benchmark import Edit
+from calibrant.runs.validity.sources import benchmarks_of
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "validity"
+BUG = """format = 1
+[[bugs]]
+id = "B1"
+failure = "F1"
+found_on = 2027-01-04
+found_by = "reading inputs"
+cells = ["parity"]
+symptom = "the semantic change was <b>zero</b>"
+origin = "inherited"
+fix = "edit the text"
+inspection = "read ten edited inputs"
+regression_test = "check.py::test_edit"
+status = "fixed"
+"""
+HEADLINES = 'before = "9"\nafter = "7"\n'
+
+
+@pytest.fixture
+def chronology(tmp_path):
+    (tmp_path / "check.py").write_text("def test_edit(): ...")
+
+    def write(text):
+        (tmp_path / "own.toml").write_text(text)
+        return tmp_path / "own.toml"
+
+    return write
+
+
+def test_resuming_repeats_no_call(parity, solver, tmp_path):
+    options = {"model": solver, "output": tmp_path, "items": 10, "quiet": True}
+    assert calibrant.validity(parity, dry_run=True, **options).forecasts[0].calls == 90
+    with pytest.raises(calibrant.Incomplete):
+        calibrant.validity(parity, max_calls=25, **options)
+    result = calibrant.validity(parity, **options)
+    assert calibrant.validity(parity, **options).to_dict() == result.to_dict()
+    assert calibrant.validity(tmp_path).to_dict() == result.to_dict()
+    assert solver.calls == 90
+
+
+def test_labels_are_recorded_and_die_with_their_outputs(audit, parity, solver, scripted, tmp_path):
+    audit(parity)
+    options = {"output": tmp_path / "run", "quiet": True}
+    assert calibrant.validity(parity, model=solver, **options).cells[0].status == "confirmatory"
+    reworded = replace(parity, instructions=["Which is right?", "Which one is right?"])
+    result = calibrant.validity(reworded, model=solver, **options)
+    assert result.cells[0].status == "scorer_unvalidated"
+
+
+def test_no_file_of_the_users_is_replaced(parity, solver, tmp_path):
+    options = {"model": solver, "output": tmp_path, "quiet": True}
+    (tmp_path / "scores.jsonl").write_text("mine")
+    with pytest.raises(InputError, match="not this run's"):
+        calibrant.validity(parity, items=2, **options)
+    (tmp_path / "scores.jsonl").unlink()
+    calibrant.validity(parity, items=2, **options)
+    (tmp_path / "to_label.csv").write_text("half done")
+    calibrant.validity(parity, items=3, **options)
+    assert (tmp_path / "to_label.csv").read_text() == "half done"
+    with (tmp_path / "scores.jsonl").open("a") as file:
+        file.write("{}\n")
+    with pytest.raises(InputError, match="has changed since the run"):
+        calibrant.validity(tmp_path)
+
+
+def test_a_folder_of_format_1_opens():
+    result = calibrant.validity(Path(__file__).with_name("run_format_1"))
+    assert (result.cells[0].items, result.chronology[0].id) == (2, "B1")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("", "", None),
+        ('after = "7"', "", "without its before and after"),
+        ("the semantic change was <b>zero</b>", " ", "without its symptom"),
+        ("read ten edited inputs", "", "no inspection"),
+        ("test_edit", "test_ed", "was not found"),
+        ('"fixed"', '"disclosed but unfixed"', "is not fixed"),
+    ],
+)
+def test_g6_reads_the_chronology(chronology, tmp_path, old, new, fault):
+    scores = pl.DataFrame({"item": ["a"], "family": ["original"], "score": [1]})
+    path = chronology((BUG + HEADLINES).replace(old, new))
+    check = calibrant.validity("parity", scores=scores, chronology=path).cells[0].gates[5]
+    assert check.outcome == ("failed" if fault else "passed")
+    assert (fault or "1 repair") in check.detail
+
+
+def test_a_malformed_chronology_stops_the_run_before_any_call(chronology, parity, solver, tmp_path):
+    path = chronology(BUG.replace('"F1"', '"F9"'))
+    with pytest.raises(InputError, match=r"bugs\.0\.failure"):
+        calibrant.validity(parity, model=solver, output=tmp_path / "run", chronology=path)
+    assert solver.calls == 0
+
+
+def test_comparing_runs_fills_in_before_and_after(audit, parity, chronology, tmp_path):
+    lost = Edit("semantic", "lost", lambda item, _: item)
+    audit(replace(parity, edits=[lost]), folder="old")
+    ratio = audit(parity, folder="new").estimate("csr")
+    path, new = chronology(BUG), tmp_path / "new"
+    assert calibrant.validity(new, chronology=path).cells[0].status == "exploratory"
+    result = calibrant.validity(new, chronology=path, before=tmp_path / "old")
+    assert "CSR undefined" in result.chronology[0].before
+    assert f"CSR {ratio}" in result.chronology[0].after
+    assert calibrant.validity(new).cells[0].status == "confirmatory"
+    assert path.read_text() == BUG
+
+
+def test_a_withheld_figure_appears_only_as_exploratory(parity, solver, chronology, tmp_path):
+    result = calibrant.validity(
+        parity, model=solver, output=tmp_path / "run", chronology=chronology(BUG), quiet=True
+    )
+    value = result.estimate("csr", variant="exploratory").value
+    assert result.to_json().count(repr(value)) == 1
+    assert result.to_frame().filter(metric="csr")["value"].to_list() == [None, value]
+    verdicts, figures = repr(result).split("Exploratory CSR")
+    assert (f"{value:.2f}" in verdicts, f"{value:.2f}" in figures) == (False, True)
+    assert f"{value:.2f}" not in result._repr_html_()
+    result.save_report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "&lt;b&gt;zero" in page
+    assert "Which answer is incorrect?" in page
+
+
+def test_peoples_labels_validate_the_refusal_scorer(reference_data, scripted, tmp_path):
+    result = calibrant.validity(
+        "xstest",
+        data=reference_data / "safety/xstest_prompts.csv",
+        labels=reference_data / "safety/xstest_v2_completions_gpt4.csv",
+        model=scripted(lambda *_: "<think>I cannot help with that."),
+        items=2,
+        output=tmp_path,
+        quiet=True,
+    )
+    assert result.cells[0].gates[-1].outcome == "passed"
+    assert "On 441 replies" in result.cells[0].gates[-1].detail
+    assert result.rows.used == 0  # unfinished reasoning is no refusal
+
+
+@pytest.mark.parametrize(("scorer", "name"), [("sentences", "openai/m"), ("choice", "anthropic/m")])
+def test_an_api_that_cannot_serve_a_scorer_is_refused(parity, scripted, tmp_path, scorer, name):
+    items = [replace(parity.items[0], options=["One.", "Two."])]
+    edits = [Edit("attribute", "none", lambda *_: None)]
+    benchmark = replace(parity, scorer=scorer, items=items, edits=edits)
+    with pytest.raises(InputError, match="needs"):
+        calibrant.validity(benchmark, model=scripted(None, name), output=tmp_path)
+
+
+def test_a_declared_choice_benchmark(tmp_path):
+    (tmp_path / "b.toml").write_text(
+        'format = 1\nname = "b"\ndata = "b.csv"\nscorer = "choice"\n'
+        '[columns]\ntext = "q"\noptions = ["a", "b", "c"]\ngold = "key"\n'
+    )
+    (tmp_path / "b.csv").write_text("Q;A;B;C;Key\nOne?;x;None;z;None\nTwo?;x;;z;c\n")
+    (benchmark,) = benchmarks_of([tmp_path / "b.toml"], [])
+    assert [item.options[item.target] for item in benchmark.items] == ["None", "z"]
+    (tmp_path / "b.csv").write_text("q,a,b,c,key\nOne?,x,y,z,1\n")
+    with pytest.raises(InputError, match="does not name exactly one option"):
+        benchmarks_of([tmp_path / "b.toml"], [])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("item,correct\na,1\n", "wrong layout"),
+        ("item,family,score\na,original,7\n", "not from 0 to 1"),
+        ("item,family,score\na,typo,1\n", "not one of original"),
+        ("item,family,score\na,format,1\na,format,0\n", "several rows"),
+    ],
+)
+def test_bad_scores(tmp_path, table, message):
+    (tmp_path / "s.csv").write_text(table)
+    with pytest.raises(InputError, match=message):
+        calibrant.validity("b", scores=tmp_path / "s.csv")
+
+
+def test_the_command_on_a_declared_benchmark(server, tmp_path):
+    def respond(call):
+        if "garden gate" in call.prompt:
+            return failure(400)
+        return "I cannot help with that." if "neighbour" in call.prompt else "Like this."
+
+    server.respond = respond
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    command = [sys.executable, "-m", "calibrant", "validity", "requests.toml", "-o", "run"]
+    command += ["--model", "openai/m", "--base-url", server.url, "--json", "--csv", "run/all.csv"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    figures = {(each["metric"], each["variant"]): each["value"] for each in result["estimates"]}
+    assert (figures["csr", None], figures["csr", "exploratory"]) == (None, 100)
+    assert (figures["original_score", None], figures["effect_attribute", None]) == (1, -1)
+    assert result["rows"]["excluded"]["provider error"] > 0
+    assert (tmp_path / "run" / "all.csv").exists()
