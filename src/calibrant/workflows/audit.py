@@ -24,7 +24,7 @@ from calibrant.tables.spare import spare_columns
 from calibrant.workflows.options import as_list, error_limit, slicings_from
 from calibrant.workflows.outputs import Outputs
 
-_REQUIRABLE = {name: m.limits for name, m in METRICS.items()} | {"certified_coverage": (0.0, 1.0)}
+REQUIRABLE = {name: m.limits for name, m in METRICS.items()} | {"certified_coverage": (0.0, 1.0)}
 
 
 class Audit(Outputs, AuditResult):
@@ -68,7 +68,7 @@ def audit(
         InputError: The data or an option cannot be used; the message says where and why.
     """
     data, limit = rereadable(data), error_limit(max_error)
-    requirements = [Requirement.parse(text, _REQUIRABLE) for text in as_list(require)]
+    requirements = [Requirement.parse(text, REQUIRABLE) for text in as_list(require)]
     slicings = slicings_from(by)
     columns = [name for slicing in slicings for name in slicing]
     answers = read_answers(data, signals=as_list(signal), by=columns, columns=map, scale=scale)

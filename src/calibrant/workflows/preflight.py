@@ -7,7 +7,7 @@ from calibrant.runs.rows import COLUMNS
 from calibrant.runs.study import Analysis, Study
 from calibrant.runs.table import carried_columns
 from calibrant.tables.raw import name_key, quote, quote_all
-from calibrant.workflows.audit import _REQUIRABLE
+from calibrant.workflows.audit import REQUIRABLE
 from calibrant.workflows.options import error_limit, slicings_from
 
 
@@ -24,7 +24,7 @@ def _check(analysis: Analysis, study: Study, carried: list[str]) -> None:
     options, design = analysis.options, study.design
     error_limit(options.get("max_error", 0.05))
     for text in options.get("require", ()):
-        Requirement.parse(text, _REQUIRABLE)
+        Requirement.parse(text, REQUIRABLE)
     sliced = [name for slicing in slicings_from(options.get("by")) for name in slicing]
     _check_names("column", sliced, [*carried, *COLUMNS])
     made = ["agreement"] if analysis.command == "certify" else []
