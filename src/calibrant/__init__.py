@@ -7,6 +7,8 @@ from calibrant.errors import InputError
 from calibrant.version import __version__
 
 if TYPE_CHECKING:
+    from calibrant.gate.gate import Gate as Gate
+    from calibrant.gate.gate import GateDecision as GateDecision
     from calibrant.policy.policy import Decision as Decision
     from calibrant.policy.policy import Policy as Policy
     from calibrant.results.audit import Verdict as Verdict
@@ -21,21 +23,39 @@ if TYPE_CHECKING:
     from calibrant.stats.api import overconfidence as overconfidence
     from calibrant.stats.estimate import Estimate as Estimate
     from calibrant.stats.meta_d import meta_d as meta_d
+    from calibrant.workflows.ask import Run as Run
+    from calibrant.workflows.ask import ask as ask
     from calibrant.workflows.audit import Audit as Audit
     from calibrant.workflows.audit import audit as audit
     from calibrant.workflows.certify import Certification as Certification
     from calibrant.workflows.certify import certify as certify
     from calibrant.workflows.check import PolicyCheck as PolicyCheck
     from calibrant.workflows.check import check as check
+    from calibrant.workflows.feedback import Feedback as Feedback
+    from calibrant.workflows.feedback import feedback as feedback
     from calibrant.workflows.grade import Grading as Grading
     from calibrant.workflows.grade import grade as grade
+    from calibrant.workflows.ladder import Ladder as Ladder
+    from calibrant.workflows.ladder import ladder as ladder
     from calibrant.workflows.metacognition import Metacognition as Metacognition
     from calibrant.workflows.metacognition import metacognition as metacognition
     from calibrant.workflows.panel import Panel as Panel
     from calibrant.workflows.panel import panel as panel
+    from calibrant.workflows.probe import Probe as Probe
+    from calibrant.workflows.probe import probe as probe
+    from calibrant.workflows.profile import build_profile as build_profile
+    from calibrant.workflows.profile import verify_profile as verify_profile
+    from calibrant.workflows.score import Scoring as Scoring
+    from calibrant.workflows.score import score as score
+    from calibrant.workflows.serve import serve as serve
+    from calibrant.workflows.study import freeze_study as freeze_study
+    from calibrant.workflows.study import verify_study as verify_study
+    from calibrant.workflows.validity import Validity as Validity
+    from calibrant.workflows.validity import validity as validity
 
 # Each name is imported on first use, so that `calibrant --help` loads neither NumPy nor Polars.
 _EXPORTS = {
+    "gate.gate": ["Gate", "GateDecision"],
     "policy.policy": ["Decision", "Policy"],
     "results.audit": ["Verdict"],
     "results.result": ["Finding", "Measurement"],
@@ -43,12 +63,21 @@ _EXPORTS = {
     "stats.api": ["aurc", "auroc", "brier", "confident_error", "ece", "overconfidence"],
     "stats.estimate": ["Estimate"],
     "stats.meta_d": ["meta_d"],
+    "workflows.ask": ["Run", "ask"],
     "workflows.audit": ["Audit", "audit"],
     "workflows.certify": ["Certification", "certify"],
     "workflows.check": ["PolicyCheck", "check"],
+    "workflows.feedback": ["Feedback", "feedback"],
     "workflows.grade": ["Grading", "grade"],
+    "workflows.ladder": ["Ladder", "ladder"],
     "workflows.metacognition": ["Metacognition", "metacognition"],
     "workflows.panel": ["Panel", "panel"],
+    "workflows.probe": ["Probe", "probe"],
+    "workflows.profile": ["build_profile", "verify_profile"],
+    "workflows.score": ["Scoring", "score"],
+    "workflows.serve": ["serve"],
+    "workflows.study": ["freeze_study", "verify_study"],
+    "workflows.validity": ["Validity", "validity"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 

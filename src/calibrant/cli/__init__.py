@@ -5,7 +5,24 @@ from typing import Annotated
 
 import typer
 
-from calibrant.cli import audit, certify, check, grade, metacognition, panel
+from calibrant.cli import (
+    ask,
+    audit,
+    certify,
+    check,
+    feedback,
+    grade,
+    ladder,
+    metacognition,
+    panel,
+    probe,
+    profile,
+    reviews,
+    score,
+    serve,
+    study,
+    validity,
+)
 from calibrant.errors import InputError
 from calibrant.results.wording import printable
 from calibrant.runs.incomplete import Incomplete
@@ -24,8 +41,18 @@ for command in (
     certify.certify,
     check.check,
     metacognition.metacognition,
+    ask.ask,
+    score.score,
+    serve.serve,
+    feedback.feedback,
+    probe.probe,
+    ladder.ladder,
+    validity.validity,
 ):
     app.command(no_args_is_help=True)(command)
+app.add_typer(study.app, name="study")
+app.add_typer(reviews.app, name="reviews")
+app.add_typer(profile.app, name="profile")
 
 
 def _show_version(wanted: bool) -> None:
