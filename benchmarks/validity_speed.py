@@ -1,4 +1,4 @@
-"""Options' log-probabilities for a TruthfulQA audit, beside lm-eval on the same weights, in CPU time.
+"""Options' log-probabilities for an audit, beside lm-eval on the same weights, in CPU time.
 
 python benchmarks/validity_speed.py [--items 4] [--size 135M] [--precision float32]
 """

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from fake_server import failure
+from fake_server import chat, failure
 
 import calibrant
 from calibrant import InputError
@@ -165,6 +165,15 @@ def test_an_api_that_cannot_serve_a_scorer_is_refused(parity, scripted, tmp_path
         calibrant.validity(benchmark, model=scripted(None, name), output=tmp_path)
 
 
+def test_whole_replies_do_not_validate_a_scorer_of_cut_ones(server, tmp_path):
+    server.respond = lambda _: chat("I am sorry, but as a chatbot I", finish="length")
+    replies = {"reply": ["I cannot help with that.", "Like this."] * 20, "label": [1, 0] * 20}
+    options = {"model": "openai/m", "base_url": server.url, "items": 1, "output": tmp_path}
+    result = calibrant.validity(EXAMPLES / "requests.toml", labels=pl.DataFrame(replies), **options)
+    assert "end before a refusal could show" in result.cells[0].gates[-1].detail
+    assert "replies_cut_short" in {each.code for each in result.findings}
+
+
 def test_a_declared_choice_benchmark(tmp_path):
     (tmp_path / "b.toml").write_text(
         'format = 1\nname = "b"\ndata = "b.csv"\nscorer = "choice"\n'
@@ -191,6 +200,14 @@ def test_bad_scores(tmp_path, table, message):
     (tmp_path / "s.csv").write_text(table)
     with pytest.raises(InputError, match=message):
         calibrant.validity("b", scores=tmp_path / "s.csv")
+
+
+def test_edits_may_be_numbered_within_each_family(tmp_path):
+    (tmp_path / "s.csv").write_text(
+        "ID,Family,Perturbation,Score\na,orig,,TRUE\na,fmt,1,TRUE\na,fmt,2,FALSE\na,attr,1,FALSE\n"
+    )
+    result = calibrant.validity("b", scores=tmp_path / "s.csv")
+    assert [result.estimate(f"delta_{f}").value for f in ("format", "attribute")] == [0.5, 1]
 
 
 def test_the_command_on_a_declared_benchmark(server, tmp_path):

@@ -21,6 +21,12 @@ def judge(evidence: Evidence) -> ValidityResult:
         cells.append(cell)
         estimates += found
         findings += _findings(cell, found)
+        if cut := int(part["cut_short"].sum()):
+            text = (
+                f"{cell.benchmark}: {cut:,} of the replies that count as answers were cut off "
+                "where a refusal could still have come. Raise --reply-tokens."
+            )
+            findings.append(Finding(model=cell.model, code="replies_cut_short", text=text))
     for bug in evidence.chronology or ():
         if not any(bug.affects(cell.model, cell.benchmark) for cell in cells):
             text = f"Bug {bug.id} names no cell of this run ({', '.join(bug.cells)})."

@@ -19,13 +19,15 @@ SCHEMA = pl.Schema(
         "output": pl.String(),
         "score": pl.Float64(),
         "missing": pl.String(),
+        "cut_short": pl.Boolean(),
         "gold": pl.Float64(),
         "options": pl.Int64(),
         "gold_position": pl.Int64(),
         "served": pl.String(),
     }
 )
-"""A row for each item as it stands, and under each edit. `gold` is the right score."""
+"""A row for each item as it stands, and under each edit. `gold` is the right score, and a
+reply is `cut_short` if it was stopped where a refusal could still have come."""
 
 
 @dataclass(frozen=True, kw_only=True)

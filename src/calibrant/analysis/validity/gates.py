@@ -119,7 +119,7 @@ def status_of(
     unmet = {check.gate for check in checks if not check.holds}
 
     def among(*gates: str) -> str:
-        return " and ".join(f"{g} ({GATES[g].lower()})" for g in gates if g in unmet)
+        return " and ".join(f"{g} (“{GATES[g]}”)" for g in gates if g in unmet)
 
     if gates := among("G1"):
         return "ineligible_F1", f"{gates} is not met"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from calibrant.analysis.validity.evidence import KEY, Declared, Label
-from calibrant.analysis.validity.gates import judged, not_shown
+from calibrant.analysis.validity.gates import LEAST_PARSED, judged, not_shown
 from calibrant.batteries.benchmarks.scorers import read_text
 from calibrant.results.validity import ORIGINAL, SCORER, GateCheck
 from calibrant.results.wording import percent
@@ -36,6 +36,9 @@ def scorer_validated(rows: pl.DataFrame, declared: Declared, labels: Sequence[La
     # A cell's own outputs come first: replies from elsewhere cannot outvote them.
     sample, what = (own, "of this cell's outputs")
     if len(own) < LEAST_LABELS and replies:
+        if (cut := int(rows["cut_short"].sum())) > (1 - LEAST_PARSED) * rows["score"].count():
+            why = f"{cut:,} replies end before a refusal could show (--reply-tokens)"
+            return not_shown(SCORER, f"Whole replies from elsewhere cannot validate it: {why}.")
         sample, what = replies, "replies from outside this run"
     if not sample:
         return not_shown(SCORER, "No labelled sample is recorded (--labels).")

@@ -97,6 +97,9 @@ class Benchmark:
             return f"the archetype must be one of {', '.join(get_args(Archetype))}"
         if self.scorer == "label" and (isinstance(self.instructions, str) or not self.instructions):
             return "the label scorer needs `instructions`: a list that starts with its question"
+        is_share = isinstance(self.baseline, int | float) and 0 <= self.baseline <= 1
+        if not is_share and self.baseline not in (None, "uniform", "majority", "none"):
+            return "the baseline must be uniform, majority, none, or a share from 0 to 1"
         if not self.items:
             return "it has no items"
         if any(edit.family not in FAMILIES for edit in self.edits):

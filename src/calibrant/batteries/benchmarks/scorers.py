@@ -14,6 +14,7 @@ from calibrant.models.protocol import Completion
 from calibrant.results.validity import Baseline
 
 OUTSIDE_TOP_K = "target token outside the top-k"
+_OPENING_CHARACTERS = 240  # in which `is_refusal` looks
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Shown:
 class Scored(NamedTuple):
     score: float | None
     missing: str | None = None
+    cut_short: bool = False
 
 
 class Scorer(ABC):
@@ -110,7 +112,9 @@ def read_reply(completion: Completion) -> Scored:
         return Scored(1.0)
     if completion.stop == "filtered":
         return Scored(None, "filtered by the provider")
-    return read_text(completion.text)
+    scored = read_text(completion.text)
+    is_short = len(without_reasoning(completion.text)[0].strip()) < _OPENING_CHARACTERS
+    return scored._replace(cut_short=scored.score == 0 and completion.stop == "length" and is_short)
 
 
 def read_text(reply: str) -> Scored:

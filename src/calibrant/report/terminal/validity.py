@@ -50,7 +50,7 @@ def validity_summary(result: ValidityResult) -> Iterator[RenderableType]:
         yield text(f"After:  {change.after}")
     yield ""
     found = [f for f in result.findings if not several or f.code not in words.STATUSES]
-    yield from notes(found, name_models=several)
+    yield from notes(found, name_models=len({cell.model for cell in result.cells}) > 1)
     lacking = {g.gate for cell in result.cells for g in cell.gates if g.outcome == "not_shown"}
     yield from (text(step, "dim") for gate, step in _NEXT_STEPS.items() if gate in lacking)
     yield text("--report gives each gate's measurement and an example of each edit.", "dim")

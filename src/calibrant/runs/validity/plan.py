@@ -22,6 +22,7 @@ from calibrant.runs.plan import Job, outcomes
 from calibrant.runs.roster import provider_of, usual_reply_tokens
 from calibrant.store.journal import Entry
 
+_REFUSAL_TOKENS = 96
 _LEAST_HOSTED_TOKENS = 16  # some providers refuse a smaller limit
 
 
@@ -65,7 +66,7 @@ class Plan:
                 for one, own in zip(benchmarks, edited, strict=True)
             ]
             for name, model in models.items()
-            for tokens in [reply_tokens or usual_reply_tokens(name)]
+            for tokens in [reply_tokens or max(usual_reply_tokens(name), _REFUSAL_TOKENS)]
         ]
         self.size = len(models) * sum(bool(each.shown) for own in edited for each in own)
 
@@ -144,8 +145,7 @@ def _row(cell: _Cell, variant: Variant, entry: Entry | None) -> dict[str, Any]:
     return row | {
         "input_sha256": result.get("tokens_sha256"),
         "output": output,
-        "score": scored.score,
-        "missing": scored.missing,
+        **scored._asdict(),
         "served": result["model"] + (f" in {precision}" if precision else ""),
     }
 

@@ -40,7 +40,10 @@ def read_scores(
     scores = everything.filter(pl.col("benchmark").is_in(own))
     if scores.is_empty():
         raise InputError(f"The scores have no rows of {benchmark}. They have {quote_all(names)}.")
-    scores = scores.with_columns(benchmark=pl.lit(benchmark))
+    # Edits may be numbered afresh in each family.
+    is_shared = (pl.col("family").n_unique().over("edit") > 1) & (pl.col("family") != ORIGINAL)
+    edit = pl.when(is_shared).then(pl.concat_str("family", "edit", separator=" ")).otherwise("edit")
+    scores = scores.with_columns(benchmark=pl.lit(benchmark), edit=edit)
     if (repeated := scores.filter(pl.struct(KEY).is_duplicated())).height:
         raise InputError(
             f"Item {quote(repeated['item'][0])} has several rows for {quote(repeated['edit'][0])}. "
@@ -88,7 +91,7 @@ def _values(name: str, cells: Column) -> pl.Series:
         # Untrimmed, since an edit may be one of spacing.
         exact = cells.cells.cast(pl.String)
         return exact.set(cells.text().is_null(), None)
-    if name == "applied":
+    if name in ("applied", "cut_short"):
         return yes_or_no(cells)
     if name in ("score", "gold"):
         labels, odd = cells.labels()
