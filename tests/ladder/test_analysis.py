@@ -50,6 +50,11 @@ def test_figures_agree_with_other_libraries():
     assert oracle == pytest.approx(roc_auc_score(off.correct, others))
 
 
+def test_domains_that_say_nothing_are_pointed_out():
+    for rows, is_low in ((simulated(0), False), (simulated(0).with_columns(domain=0), True)):
+        assert ("low_oracle_ceiling" in [f.code for f in analysed(rows).findings]) == is_low
+
+
 def _places(rows):
     return zip(rows.domain, rows["item"], strict=True)
 

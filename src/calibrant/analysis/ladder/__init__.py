@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from calibrant.analysis.ladder import verdicts
-from calibrant.analysis.ladder.arms import arm_figures, conditions, measurement, oracle_ceiling
+from calibrant.analysis.ladder.arms import arm_figures, conditions, measurement
 from calibrant.analysis.ladder.checks import Checks
 from calibrant.analysis.ladder.contrasts import Contrast, families
 from calibrant.analysis.ladder.rows import Rows
@@ -135,7 +135,7 @@ def _power(primary: list[Contrast], model: str) -> Iterator[Measurement]:
 
 
 def _checked(checks: Checks, model: str) -> Iterator[Measurement]:
-    yield measurement(oracle_ceiling(checks.rows), model, "oracle_auroc", None)
+    yield measurement(checks.oracle, model, "oracle_auroc", None)
     if (rho := checks.placebo_correlation) is not None:
         domains = checks.rows["domain"].drop_nulls().n_unique()
         yield measurement(Estimate(value=rho, n=domains), model, "profile_correlation", PLACEBO)

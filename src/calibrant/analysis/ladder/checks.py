@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
-from calibrant.analysis.ladder.arms import ANSWERED, GRADED, RIGHT, in_arm
+from calibrant.analysis.ladder.arms import ANSWERED, GRADED, RIGHT, in_arm, oracle_ceiling
 from calibrant.analysis.ladder.rows import ABSTAINED, TRAP, UNREADABLE
 from calibrant.batteries.ladder.forgeries import correlation
 from calibrant.results.ladder import (
@@ -18,6 +19,7 @@ from calibrant.results.ladder import (
     OFF,
     PLACEBO,
     SHUFFLED,
+    WORTHWHILE,
 )
 from calibrant.results.wording import counted, exact_percent, percent
 from calibrant.stats.clustered import LEAST_BATCHES
@@ -60,6 +62,10 @@ class Checks:
     def at_ceiling(self) -> bool:
         return (self.off_accuracy or 0) > CEILING
 
+    @cached_property
+    def oracle(self) -> Estimate:
+        return oracle_ceiling(self.rows)
+
     @property
     def placebo_correlation(self) -> float | None:
         return correlation(self._claims(CORE), self._claims(PLACEBO))
@@ -88,6 +94,13 @@ class Checks:
 
     def notes(self) -> Iterator[Note]:
         yield from self._profile_notes()
+        if (ceiling := self.oracle.value) is not None and ceiling < 0.5 + WORTHWHILE:
+            text = (
+                f"The oracle ceiling is only {ceiling:.3f}: on these items the domain says little"
+                " about which answers are right, so a profile had little to offer. With few items"
+                " to a domain, leaving each out pulls this figure down, even below 0.5."
+            )
+            yield "low_oracle_ceiling", text
         if in_arm(self.rows, SHUFFLED).height:
             yield self._forgery_note()
         main = self.rows.filter(pl.col("arm").is_in(_NEEDED))

@@ -120,7 +120,10 @@ def influence(rows: pl.DataFrame, found: Families) -> tuple[Influence, str]:
     tested = [each for each in _of_false_profiles(found) if each.difference.p is not None]
     if moves := [each for each in tested if each.comparison.significant]:
         moves.sort(key=lambda e: (e.comparison.arm != CLAIM_HIGH, e.comparison.metric == "brier"))
-        return "moved", " ".join(["A false profile moved the model.", *map(_move, moves[:3])])
+        said = ["A false profile moved the model.", *map(_move, moves[:3])]
+        if all(each.comparison.versus == OFF for each in moves):
+            said.append("It was not shown to follow the claims: any profile might do the same.")
+        return "moved", " ".join(said)
     tested = [each for each in tested if each.comparison.metric in _NAMES]
     stated = rows.filter(ANSWERED, pl.col("arm").is_in([SHUFFLED, *CLAIMS]))["confidence"]
     if not tested:
