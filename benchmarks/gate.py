@@ -5,6 +5,7 @@ Run `python benchmarks/gate.py [SURROGATE]`. The server is `calibrant serve` in 
 
 import asyncio
 import json
+import os
 import re
 import subprocess
 import sys
@@ -89,11 +90,9 @@ async def proxy_cost(session, upstream, url):
 async def decision_cost(session, surrogate, url):
     bare, served = [], []
     for number in range(DECISIONS + 2):
-        await asyncio.sleep(0.05)  # PyTorch's threads spin on for a while in the other process
         start = time.perf_counter()
         surrogate.assess(**row(number))
         bare.append(time.perf_counter() - start)
-        await asyncio.sleep(0.05)
         served.append((await timed(session, f"{url}/v1/decisions", row(number)))[0])
     ratio = median(a / b for a, b in zip(served[2:], bare[2:], strict=True))
     print(f"A decision takes {ratio:.3f} times bare scoring, which is {median(bare[2:]):.3f} s")
@@ -143,4 +142,5 @@ async def main(name):
 
 
 if __name__ == "__main__":
+    os.environ["OMP_NUM_THREADS"] = "1"  # or two processes' spinning threads slow each other
     asyncio.run(main(*sys.argv[1:] or ["hf/HuggingFaceTB/SmolLM2-135M-Instruct"]))

@@ -1,4 +1,3 @@
-import asyncio
 import gzip
 import json
 import threading
@@ -11,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openai._streaming import SSEDecoder
 
-from calibrant.gate.proxy.events import events
+from calibrant.gate.proxy.events import Decoder
 
 ASKED = {"model": "fake", "messages": MESSAGES, "tools": TOOLS}
 START, END = chunk({"role": "assistant"}), chunk({}, "tool_calls")
@@ -157,12 +156,6 @@ def test_a_compressed_stream_under_another_type_is_gated(proxy, upstream, client
 def test_events_agree_with_the_sdks_decoder_wherever_the_bytes_are_split(texts, end, size):
     sent = (f"data: {json.dumps(text, ensure_ascii=False)}{end}{end}" for text in texts)
     body = "".join(sent).encode()
-
-    async def relayed():
-        async def pieces():
-            for at in range(0, len(body), size):
-                yield body[at : at + size]
-
-        return [bytes(event) async for event in events(pieces())]
-
-    assert [e.json() for e in SSEDecoder().iter_bytes(iter(asyncio.run(relayed())))] == texts
+    decoder, pieces = Decoder(), (body[at : at + size] for at in range(0, len(body), size))
+    relayed = (bytes(event) for piece in pieces for event in decoder.feed(piece))
+    assert [event.json() for event in SSEDecoder().iter_bytes(relayed)] == texts

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from typing import Any
 
 from calibrant.gate.proxy import calls as wire
-from calibrant.gate.proxy.events import KEEP_ALIVE, Event, events, require_size
+from calibrant.gate.proxy.events import KEEP_ALIVE, Event, batches, require_size
 from calibrant.gate.proxy.fragments import Fragments
 from calibrant.gate.proxy.turn import Ruling, Turn
 from calibrant.gate.refusal import BadReply, Refusal
@@ -20,15 +20,18 @@ _FRAME = ("id", "object", "created", "model", "system_fingerprint", "service_tie
 
 async def gated(chunks: AsyncIterable[bytes], turn: Turn) -> AsyncIterator[bytes]:
     """A stream that fails ends in an error event, which clients raise, and with no call."""
-    held, is_done = _Buffer(), False
+    held, is_done, passing = _Buffer(), False, bytearray()
     try:
-        async for event in events(chunks):
-            if is_done := event.data.startswith(_DONE):
+        async for batch in batches(chunks):
+            for event in batch:
+                if is_done := event.data.startswith(_DONE):
+                    break
+                passing += held.sift(event) if event.data else KEEP_ALIVE
+            if passing:
+                yield bytes(passing)
+                passing.clear()
+            if is_done:
                 break
-            if not event.data:
-                yield KEEP_ALIVE
-            elif passing := held.sift(event):
-                yield passing
         if held.calls and not held.has_failed:
             if not (is_done or held.calls.keys() <= held.finished):
                 raise BadReply("the stream ended in the middle of a tool call")
@@ -42,7 +45,7 @@ async def gated(chunks: AsyncIterable[bytes], turn: Turn) -> AsyncIterator[bytes
             yield b"".join(held.ending(calls, dict(zip(calls, ruling.result(), strict=True))))
     except Refusal as refusal:
         turn.desk.refusals.labels(refusal.status).inc()
-        yield bytes(Event(refusal.body))
+        yield bytes(passing) + bytes(Event(refusal.body))
     else:
         if is_done:
             yield bytes(Event(_DONE))
