@@ -33,6 +33,10 @@ MaxTokens = Annotated[
     int | None,
     Option("--max-tokens", metavar="N", help="Stop, resumably, before spending more tokens."),
 ]
+Ray = Annotated[
+    str | None,
+    Option("--ray", metavar="local|ADDRESS", help="Run local models on Ray, here or on a cluster."),
+]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Show the calls and estimated tokens, and make none.")
 ]

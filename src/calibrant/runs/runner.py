@@ -6,6 +6,8 @@ from typing import Any
 
 from calibrant.models.protocol import BatchModel, QuotaExhausted
 from calibrant.runs.barrier import Barrier
+from calibrant.runs.cluster.limits import ClusterLimits
+from calibrant.runs.cluster.pool import Pool
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.ledger import Halt, Ledger
 from calibrant.runs.limits import Limits
@@ -32,6 +34,7 @@ def run(
     After a `BARRIER`, the plan may read the earlier replies with `Journal.reading(folder)`.
     Raises `Incomplete` when running again would do more, and `ModelUnusable` for a wrong key,
     model or address. Either way every reply so far is stored. `total` sizes the progress bar.
+    With `ClusterLimits`, local models compute the same batches on Ray.
     """
     limits = limits or Limits()
     display = Display(label, total, quiet=quiet)
@@ -60,6 +63,8 @@ class _Dispatcher:
         self._ledger = ledger
         self._remote = RemoteCalls(ledger, limits)
         self._batches: dict[int, tuple[BatchModel[Any, Storable], list[Job]]] = {}
+        address = limits.ray if isinstance(limits, ClusterLimits) else None
+        self._pool = Pool(address, ledger) if address else None
 
     def work_through(self, plan: Iterable[Job | Barrier]) -> None:
         ledger = self._ledger
@@ -91,6 +96,7 @@ class _Dispatcher:
             if cap := ledger.cap_against(job):
                 ledger.stop(Halt(f"Stopped at the cap of {cap}."))
         batched = sum(len(jobs) for _, jobs in self._batches.values())
+        batched += self._pool.waiting if self._pool else 0
         capacity = self._remote.capacity
         if ledger.under_way - batched >= _READ_AHEAD * capacity:
             ledger.wait_until(lambda: ledger.under_way - batched <= (_READ_AHEAD - 1) * capacity)
@@ -106,20 +112,29 @@ class _Dispatcher:
             if len(jobs) >= model.batch_size:
                 self._compute(*self._batches.pop(id(model)))
         else:
+            if self._pool:
+                self._ledger.display.say(f"{model.name} is on a server, so Ray is not used for it.")
             self._remote.submit(job, model)
 
     def _flush(self) -> None:
         while self._batches and self._ledger.stopped_by is None:
             self._compute(*self._batches.popitem()[1])
+        if self._pool:
+            self._pool.flush()
 
     def _compute(self, model: BatchModel[Any, Storable], jobs: list[Job]) -> None:
-        results = model.complete_batch([job.request for job in jobs])
-        self._ledger.settle(list(zip(jobs, results, strict=True)))
+        if self._pool:
+            self._pool.add(jobs)
+        else:
+            results = model.complete_batch([job.request for job in jobs])
+            self._ledger.settle(list(zip(jobs, results, strict=True)))
 
     def _wind_down(self) -> None:
         """Replies on their way are paid for, so they get time to arrive."""
         is_interrupted = isinstance(self._ledger.stopped_by, KeyboardInterrupt)
         try:
+            if self._pool:
+                self._pool.close()
             if self._remote.in_flight:
                 self._ledger.display.say("Waiting for the replies in flight. Ctrl-C drops them.")
             self._remote.close(_PATIENCE_SECONDS if is_interrupted else None)
