@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from calibrant.cli import options
+from calibrant.cli import options, run_options
 from calibrant.errors import InputError
 from calibrant.results.wording import printable
 
@@ -56,6 +56,7 @@ def score(
     device: Device = None,
     precision: Precision = None,
     concurrency: Concurrency = 8,
+    ray: run_options.Ray = None,
     by: By = None,
     roles: options.Map = None,
     report: options.Report = None,
@@ -90,6 +91,7 @@ def score(
         device=device,
         precision=precision,
         concurrency=concurrency,
+        ray=ray,
         by=by,
         map=options.assignments("--map", roles),
         resamples=resamples,

@@ -21,7 +21,7 @@ from calibrant.report.terminal.score import scoring_summary
 from calibrant.results.result import Finding, RowCounts
 from calibrant.results.score import LENGTH, READOUTS, SCORE, ScoringResult
 from calibrant.runs.actor import MOST_SAMPLES, Actor
-from calibrant.runs.limits import Limits
+from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.roster import open_models
 from calibrant.runs.scoring import ask_actor, assess_all
 from calibrant.stats.resample import DEFAULT_RESAMPLES, Resampler
@@ -83,6 +83,7 @@ def score(
     device: str | None = None,
     precision: str | None = None,
     concurrency: int = 8,
+    ray: str | None = None,
     by: str | Sequence[str] | None = None,
     map: Mapping[str, str] | None = None,
     resamples: int = DEFAULT_RESAMPLES,
@@ -103,6 +104,7 @@ def score(
         device: Such as "cuda:1". By default CUDA or MPS where present, or else the CPU.
         precision: "float32", "bfloat16" or "float16". By default, what the device is fast at.
         concurrency: The most steps in flight to a server.
+        ray: "local", or a Ray cluster's address, to compute local models there.
         by: Fields to report each value of, beside `category` and `error_type`.
         map: The field that fills a role, such as `{"correct": "reward"}`.
         resamples: Draws behind each bootstrap interval.
@@ -113,7 +115,9 @@ def score(
         InputError: The data or an option cannot be used; the message says where and why.
         Incomplete: The run stopped early. With an `output`, the same call resumes it.
     """
-    limits = Limits(concurrency=concurrency)
+    limits = ClusterLimits(concurrency=concurrency, ray=ray)
+    if ray and device:
+        raise InputError("With --ray, each worker is given its device. Leave out --device.")
     Resampler(resamples, seed)
     if not 0 <= samples <= MOST_SAMPLES:
         raise InputError(f"--samples {samples}: give a number from 0 to {MOST_SAMPLES}.")
