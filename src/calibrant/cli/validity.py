@@ -80,6 +80,7 @@ def validity(
     concurrency: run_options.Concurrency = 8,
     max_calls: run_options.MaxCalls = None,
     max_tokens: run_options.MaxTokens = None,
+    ray: run_options.Ray = None,
     dry_run: run_options.DryRun = False,
     quiet: run_options.Quiet = False,
     report: options.Report = None,
@@ -125,6 +126,7 @@ def validity(
         concurrency=concurrency,
         max_calls=max_calls,
         max_tokens=max_tokens,
+        ray=ray,
         quiet=quiet,
     )
     delivery.send(result)

@@ -18,7 +18,7 @@ from calibrant.report.html.page import Page
 from calibrant.report.html.validity import validity_page
 from calibrant.report.terminal.validity import validity_summary
 from calibrant.results.validity import ValidityResult
-from calibrant.runs.limits import Limits
+from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.runner import run
 from calibrant.runs.validity import folder as run_folder
 from calibrant.runs.validity.chronology import read_chronology
@@ -32,7 +32,7 @@ from calibrant.workflows.outputs import Outputs
 
 Place = str | PathLike[str]
 DEFAULT_ITEMS = 200
-_FOR_MODELS = ("data", "model", "base_url", "items", "precision", "reply_tokens")
+_FOR_MODELS = ("data", "model", "base_url", "items", "precision", "reply_tokens", "ray")
 _FOR_SCORES = ("archetype", "baseline")
 
 
@@ -64,6 +64,7 @@ class Options(TypedDict, total=False):
     concurrency: int
     max_calls: int | None
     max_tokens: int | None
+    ray: str | None
     quiet: bool
 
 
@@ -101,6 +102,7 @@ def validity(
         concurrency: The most calls in flight to each model.
         max_calls: Stop, resumably, after this many calls.
         max_tokens: Stop, resumably, before spending more tokens.
+        ray: "local", or a Ray cluster's address, to compute local models there.
         quiet: Show no progress.
 
     Raises:
@@ -181,10 +183,11 @@ def _plan(benchmarks: Sequence[Benchmark], options: Options, seed: int) -> Plan:
 def _collect(
     plan: Plan, benchmarks: Sequence[Benchmark], folder: Path, options: Options, seed: int
 ) -> Evidence:
-    limits = Limits(
-        concurrency=options.get("concurrency", Limits.concurrency),
+    limits = ClusterLimits(
+        concurrency=options.get("concurrency", ClusterLimits.concurrency),
         max_calls=options.get("max_calls"),
         max_tokens=options.get("max_tokens"),
+        ray=options.get("ray"),
     )
     run(plan, folder, limits, total=plan.size, quiet=options.get("quiet", False))
     return Evidence(
