@@ -9,7 +9,6 @@ import argparse
 import json
 import random
 import resource
-import statistics
 import time
 from pathlib import Path
 
@@ -78,11 +77,12 @@ def episode_steps(data: Path) -> list[list]:
 def episodes(data: Path, model: str, count: int) -> None:
     surrogate = LocalSurrogate(model)
     steps = next(steps for steps in episode_steps(data) if len(steps) > count)[: count + 1]
-    first = cold(surrogate, steps[0])
+    surrogate.assess_step(steps[0])
     warm = [cpu_seconds(surrogate.assess_step, step) for step in steps[1:]]
-    print(f"An episode's first call: {first:.1f} s; the next:", *(f"{each:.1f}" for each in warm))
-    # No later call is shorter than the first, so this understates the gain.
-    print(f"Next call against a cold one: {first / statistics.mean(warm):.1f}× (target 5×)")
+    colds = [cold(surrogate, step) for step in steps[1:]]
+    for name, times in (("After the call before", warm), ("Cold", colds)):
+        print(f"{name}:", *(f"{each:.1f} s" for each in times))
+    print(f"Next call against the same call cold: {sum(colds) / sum(warm):.1f}× (target 5×)")
 
 
 def memory(data: Path, model: str, _: int) -> None:
@@ -107,7 +107,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=["passes"], help=", ".join(PARTS))
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--calls", type=int, default=4)
+    parser.add_argument("--calls", type=int, default=1)
     given = parser.parse_args()
     for name in given.parts:
         in_own_process(PARTS[name], given.data, given.model, given.calls)
