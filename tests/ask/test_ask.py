@@ -65,10 +65,56 @@ def test_samples_are_distinct_calls_with_their_own_seeds(ask, server):
     assert len({call.body.get("seed") for call in server.calls}) == len(server.calls) == 4
 
 
-def test_a_sweep_is_audited_by_temperature(ask, server):
+def test_a_sweep_is_analysed_at_each_temperature(ask, server):
     run = ask(temperature=[0, 0.7])
     assert {call.body["temperature"] for call in server.calls} == {0, 0.7}
-    assert run.estimate("accuracy", signal="confidence", slice={"temperature": "0.7"}).n == 12
+    assert calibrant.audit("run").estimates == run.estimates
+    for result in (run, calibrant.certify("run"), calibrant.panel("run", resamples=100)):
+        models = {each.model for each in result.estimates} - {None}
+        assert models == {"openai/m (temperature 0)", "openai/m (temperature 0.7)"}
+        assert "self_consistency" not in {each.signal for each in result.estimates}
+    sliced = calibrant.audit("run", by="temperature")
+    assert sliced.estimate("accuracy", signal="confidence", slice={"temperature": "0.7"}).n == 12
+    assert "pooled_temperatures" in codes(sliced) - codes(calibrant.metacognition("run"))
+
+
+@pytest.mark.parametrize("confidence", ["one-call", "two-stage"])
+@pytest.mark.parametrize(
+    ("written", "read", "is_doubtful"),
+    [
+        ([0.9, 1, 0.5, 0], [0.9, 1, 0.5, 0], False),
+        ([90, 1, "100%", 0], [0.9, 0.01, 1, 0], False),
+        ([90, 0.5, 80, "8/10"], [0.9, None, 0.8, 0.8], True),
+        ([0.9, 85, 0.8, "85%"], [0.9, None, 0.8, 0.85], True),
+        ([9, 8, 7, 10], [0.09, 0.08, 0.07, 0.1], True),
+    ],
+)
+def test_a_models_confidences_share_one_scale(ask, server, confidence, written, read, is_doubtful):
+    def respond(call):
+        number = int(call.prompt.split("twice ")[1][0])
+        return said("2", written[number] if call.body["model"] == "m" else 60)
+
+    server.respond = respond
+    four = pl.DataFrame({"question": [f"What is twice {n}?" for n in range(4)], "gold": "2"})
+    run = ask(four, model=["openai/m", "openai/other"], confidence=confidence)
+    assert table().filter(model="openai/m")["confidence"].to_list() == read
+    assert ("doubtful_scale" in codes(run)) == is_doubtful
+
+
+def test_ratings_that_a_prompt_asked_for_are_not_taken_for_percentages(ask, server):
+    server.script(said("2", 8))
+    run = ask(prompts={"one_call": "Answer, with a confidence from 1 to 10. {question}"})
+    assert (table()["confidence"].count(), "doubtful_scale" in codes(run)) == (0, True)
+
+
+def test_a_confidence_that_may_have_lost_a_digit_is_not_read(ask, server):
+    texts = ["Answer: 2\nConfidence: 9", "Answer: 4\nConfidence: 90\nBecause"]
+    server.script(*(chat(text, finish="length") for text in texts))
+    ask(concurrency=1)
+    assert table().select("status", "confidence").rows()[:2] == [
+        ("truncated", None),
+        ("answered", 0.9),
+    ]
 
 
 def test_a_refused_parameter_is_a_deviation_in_every_later_analysis(ask, server):
@@ -102,7 +148,7 @@ def test_a_cap_leaves_a_partial_table_that_says_so(ask, server):
     with pytest.raises(Incomplete, match="cap of 5 calls"):
         ask(max_calls=5)
     partial = calibrant.audit("run")
-    assert (partial.rows.read, partial.rows.used) == (12, 5)
+    assert (partial.rows.used, partial.rows.excluded) == (5, {"not run": 7})
     assert "unfinished" in codes(partial)
     assert not calibrant.verify_study("run").passed
     assert "unfinished" not in codes(ask())
@@ -165,6 +211,19 @@ def test_a_users_file_is_never_replaced(ask, server):
     assert (Path("answers.parquet").read_text(), server.calls) == ("mine", [])
 
 
+@pytest.mark.parametrize(
+    ("golds", "right"),
+    [
+        (["1,25", "0,5", "1.234,5", "1,250"], [True, False, False, True]),
+        (["2,3", "1,250", "3.5", "Paris"], [False] * 4),
+    ],
+)
+def test_gold_numbers_may_be_saved_with_decimal_commas(ask, server, golds, right):
+    server.script(said("1.25"))
+    ask(pl.DataFrame({"question": list("abcd"), "gold": golds}))
+    assert table()["correct"].to_list() == right
+
+
 def test_a_column_named_like_a_result_is_kept_apart(ask):
     ask(pl.DataFrame({"question": ["What is twice 3?"], "gold": ["6"], "Correct": [True]}))
     assert table().select("correct", "source_Correct").row(0) == (False, True)
@@ -174,13 +233,16 @@ def test_a_column_named_like_a_result_is_kept_apart(ask):
     ("options", "message"),
     [
         ({"model": None}, "Name a model"),
+        ({"judge": "anthropic/judge"}, "ANTHROPIC_API_KEY"),
         ({"confidence": "twice"}, "two-stage"),
         ({"temperature": float("nan")}, "finite"),
         ({"confidence": "none", "logprob": False}, "nothing to audit"),
         ({"prompts": {"one_call": "Hello"}}, "must hold {question}"),
     ],
 )
-def test_bad_options_are_refused_before_any_call(ask, server, options, message):
+def test_bad_options_are_refused_before_any_call(ask, server, monkeypatch, options, message):
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
     with pytest.raises(InputError, match=message):
         ask(**options)
     assert not server.calls

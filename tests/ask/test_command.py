@@ -74,12 +74,21 @@ def test_a_real_server_gives_every_signal(llama, command, monkeypatch):
     assert all(0 <= row[name] <= 1 for name in ("confidence", "p_true", "self_consistency"))
 
 
+def test_a_wrong_local_name_is_found_before_a_hosted_model_is_paid(server, command, unavailable):
+    if not find_spec("torch"):
+        unavailable("the local extra is needed")
+    line = f"ask questions.csv --model openai/m --base-url {server.url} --model hf/./gone -o run"
+    code, _, err = command(line)
+    assert (code, "no such folder" in err, server.calls) == (2, True, [])
+
+
 def test_a_local_model_gives_every_signal(command, unavailable):
     if not find_spec("torch"):
         unavailable("the local extra is needed")
     Path("capital.csv").write_text("question,gold\nWhat is the capital of France?,Paris\n")
     line = "ask capital.csv --model hf/HuggingFaceTB/SmolLM2-135M-Instruct -o run"
-    assert command(f"{line} --confidence two-stage --p-true --reply-tokens 16")[0] == 0
+    code, _, err = command(f"{line} --confidence two-stage --p-true --reply-tokens 16 --quiet")
+    assert (code, err) == (0, "")
     (row,) = pl.read_parquet("run/answers.parquet").iter_rows(named=True)
     assert (row["answer"], row["correct"], row["served_by"]) == ("Paris", True, "transformers")
     assert -5 < row["logprob"] < 0 <= row["confidence"] <= 1

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from fake_server import failure
 
+from calibrant import InputError
 from calibrant.answers.grading import grade_answer
 
 CASES = [
@@ -38,6 +40,22 @@ def test_ask_judges_each_doubtful_answer_once_and_blind(ask, server):
     judged = [call.prompt for call in server.calls if call.body["model"] == "judge"]
     assert len(judged) == 3
     assert not any(word in prompt for prompt in judged for word in ("first", "77"))
+
+
+@pytest.mark.parametrize("fault", [failure(401, "Bad key"), failure(404, "No such model")])
+def test_a_judge_that_cannot_be_used_stops_the_run_at_the_first_doubt(ask, server, fault):
+    answer, many = server.respond, pl.concat([FRAME.drop("answer")] * 10).with_row_index("id")
+    server.respond = lambda call: fault if call.body["model"] == "judge" else answer(call)
+    with pytest.raises(InputError, match="openai/judge"):
+        ask(many, judge="openai/judge")
+    assert len(server.calls) == 3
+    server.respond = answer
+    assert ask(many, judge="openai/judge").calls.answered == 38 + 3
+
+
+def test_a_judge_with_nothing_to_settle_is_never_called(ask, server):
+    sure = pl.concat([FRAME.drop("answer").head(1)] * 9).with_row_index("id")
+    assert ask(sure, judge="openai/judge").calls.answered == len(server.calls) == 9
 
 
 def test_grade_resumes_and_never_pays_the_judge_twice(command, server):

@@ -14,7 +14,7 @@ from calibrant.answers.equivalence import equivalent
 from calibrant.errors import InputError
 from calibrant.results.panel import AGREEMENT
 from calibrant.stats.arrays import Booleans, Floats, Integers
-from calibrant.tables.answers import Answers, Signal, Status
+from calibrant.tables.answers import NO_REPLY, Answers, Signal, Status
 
 PANEL = Signal(AGREEMENT, is_probability=False)
 
@@ -67,7 +67,7 @@ class AnswerMatrix:
                 "model": frame["model"].cast(pl.Enum(names), strict=False).to_physical(),
                 "item": item_codes(answers),
                 "answer": comparable_answers(answers),
-                "asked": frame["status"] != Status.PROVIDER_ERROR.value,
+                "asked": ~frame["status"].is_in(NO_REPLY),
             }
         ).with_row_index("row")
         table = table.drop_nulls("model")

@@ -28,7 +28,7 @@ from calibrant.stats.certificate import FAILURE_CHANCE
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.monitoring import binomial_tails, shift
 from calibrant.stats.resample import Resampler
-from calibrant.tables.answers import Answers, Signal, Status
+from calibrant.tables.answers import NO_REPLY, Answers, Signal, Status
 from calibrant.tables.raw import quote, quote_all
 
 _WORST_FIRST: list[Holding] = ["violated", "unclear", "unlabelled", "holding", "no_rule"]
@@ -73,7 +73,7 @@ def _pair_up(policy: Policy, answers: Answers) -> Sequence[tuple[Group, Rule | N
 
 def _failed(group: Group) -> Booleans:
     """Requests that got no answer, which a certificate does not count either."""
-    failed: Booleans = (group.frame["status"] == Status.PROVIDER_ERROR.value).to_numpy()
+    failed: Booleans = group.frame["status"].is_in(NO_REPLY).to_numpy()
     return failed & ~group.labelled
 
 

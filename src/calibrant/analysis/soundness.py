@@ -60,7 +60,7 @@ def _signal_varies(group: Group, signal: Signal | None) -> _Judged | None:
 
 
 def _rows_graded(group: Group) -> _Judged:
-    censored = _with_status(group, Status.TRUNCATED, Status.PROVIDER_ERROR)
+    censored = _with_status(group, Status.TRUNCATED, Status.PROVIDER_ERROR, Status.NOT_RUN)
     lost, ungraded = int(censored.sum()), int((~group.labelled & ~censored).sum())
     rows = group.frame.height
     if not lost + ungraded:

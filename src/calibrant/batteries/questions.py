@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -28,7 +28,7 @@ class Question:
 @dataclass(frozen=True, kw_only=True)
 class QuestionSet:
     name: str
-    questions: tuple[Question, ...] = field(repr=False)
+    questions: Sequence[Question] = field(repr=False)
     abstention: str | None = None
     """Set where the source has unanswerable questions. Every prompt must then offer this reply."""
     source_sha256: str | None = None

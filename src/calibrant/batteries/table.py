@@ -1,13 +1,14 @@
 """Questions from a table with a `question` and a `gold` column."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 import polars as pl
 
 from calibrant.batteries.questions import ABSTENTION, Question, text_id
 from calibrant.errors import InputError
-from calibrant.tables.cells import Column
+from calibrant.tables.cells import COMMA_STYLE, POINT_STYLE, Column
 from calibrant.tables.items import read_ids
 from calibrant.tables.raw import RawTable, name_key, quote, quote_all
 from calibrant.tables.roles import KNOWN_NAMES, Roles
@@ -17,7 +18,7 @@ from calibrant.tables.texts import Texts
 _LAST_RESORTS = {"question": ("prompt", "input"), "gold": ("answer", "answers")}
 
 
-def read_questions(table: RawTable, mapping: Mapping[str, str]) -> tuple[Question, ...]:
+def read_questions(table: RawTable, mapping: Mapping[str, str]) -> Sequence[Question]:
     roles = _roles(table, mapping)
     question, gold, item = roles.find("question"), roles.find("gold"), roles.find("item")
     assert question is not None
@@ -30,6 +31,7 @@ def read_questions(table: RawTable, mapping: Mapping[str, str]) -> tuple[Questio
     _require(table, texts.is_not_null(), "has no question. Write one, or remove the row.")
     golds = Texts(roles).gold
     assert golds is not None
+    golds = _with_decimal_points(golds)
     unanswerable = (golds.list.join("|") == ABSTENTION).fill_null(False)
     if flag is not None:
         column = Column(table, flag)
@@ -43,18 +45,38 @@ def read_questions(table: RawTable, mapping: Mapping[str, str]) -> tuple[Questio
     )
     ids = _ids(table, item, texts)
     others = _other_columns(table, used={question, gold, item, flag})
-    return tuple(
-        Question(
+    columns = [ids, texts, golds, unanswerable, *others.values()]
+    return _Rows(pl.DataFrame({str(at): cells for at, cells in enumerate(columns)}), list(others))
+
+
+class _Rows(Sequence[Question]):
+    """Questions made as they are asked for: as objects, they take far more memory."""
+
+    def __init__(self, frame: pl.DataFrame, others: list[str]) -> None:
+        self._frame, self._others = frame, others
+
+    def __len__(self) -> int:
+        return self._frame.height
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def __iter__(self) -> Iterator[Question]:
+        return starmap(self._question, self._frame.iter_rows())
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return tuple(_Rows(self._frame[at], self._others))
+        return self._question(*self._frame.row(at))
+
+    def _question(self, id_: str, text: str, gold: list[str], trap: bool, *cells: Any) -> Question:
+        return Question(
             id=id_,
             question=text,
-            gold=(ABSTENTION,) if trap else tuple(aliases),
+            gold=(ABSTENTION,) if trap else tuple(gold),
             unanswerable=trap,
-            columns=dict(zip(others, cells, strict=True)),
+            columns=dict(zip(self._others, cells, strict=True)),
         )
-        for id_, text, aliases, trap, *cells in zip(
-            ids, texts, golds.to_list(), unanswerable, *others.values(), strict=True
-        )
-    )
 
 
 def _roles(table: RawTable, mapping: Mapping[str, str]) -> Roles:
@@ -76,6 +98,17 @@ def _roles(table: RawTable, mapping: Mapping[str, str]) -> Roles:
     return Roles(table, mapping)
 
 
+def _with_decimal_points(golds: pl.Series) -> pl.Series:
+    """A spreadsheet may save 2.5 as 2,5. Where most marked numbers are so, accept 2.5 as well."""
+    text = golds.list.join("|").str.replace_all(r"[\s'’](\d{3})\b", "$1")
+    comma = text.str.contains(COMMA_STYLE) & text.str.contains(r"\d[.,]\d")
+    point = text.str.contains(POINT_STYLE) & text.str.contains(r"\d[.,]\d")
+    if (comma & ~point).sum() <= point.sum():
+        return golds
+    number = text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    return pl.select(pl.when(comma).then(golds.list.concat(number)).otherwise(golds)).to_series()
+
+
 def _ids(table: RawTable, position: int | None, texts: pl.Series) -> pl.Series:
     if position is None:
         ids = pl.Series([text_id(text) for text in texts])
@@ -93,7 +126,7 @@ def _ids(table: RawTable, position: int | None, texts: pl.Series) -> pl.Series:
     return ids
 
 
-def _other_columns(table: RawTable, used: set[int | None]) -> dict[str, list[Any]]:
+def _other_columns(table: RawTable, used: set[int | None]) -> dict[str, pl.Series]:
     columns = {}
     for position, name in enumerate(table.header):
         if position in used or not name.strip():
@@ -106,7 +139,7 @@ def _other_columns(table: RawTable, used: set[int | None]) -> dict[str, list[Any
         name = f"source_{column.name}" if name_key(name) in KNOWN_NAMES else column.name
         while name in columns:
             name = f"source_{name}"
-        columns[name] = (column.cells if plain else column.text()).to_list()
+        columns[name] = column.cells if plain else column.text()
     return columns
 
 

@@ -48,6 +48,10 @@ class HostedModel(ABC):
         """Whether the error showed how to say the same thing in a way that the server takes."""
         return False
 
+    def check(self) -> None:
+        """Raise what the first call would, where that takes no call to find out."""
+        self._endpoint.key()
+
     async def complete(self, request: Request) -> Completion:
         wanted = _optional_fields(request)
         dropped = {

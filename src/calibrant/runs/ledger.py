@@ -59,7 +59,7 @@ class Ledger:
             return f"{calls:,} calls"
         with self._changed:
             if tokens is not None and self.counts.tokens + self._reserved + _cost(job) > tokens:
-                return f"{tokens:,} tokens"
+                return f"{tokens:,} tokens, as the next call could take {_cost(job):,}"
         return None
 
     def open(self, job: Job) -> None:

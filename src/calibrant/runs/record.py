@@ -102,8 +102,9 @@ def file_sha256(path: Path) -> str:
 
 
 def save_questions(questions: QuestionSet, folder: Path) -> None:
-    lines = (json.dumps({name: getattr(one, name) for name in _FIELDS}) for one in questions)
-    write_atomically(folder / ASKED, "".join(f"{line}\n" for line in lines))
+    with (folder / ASKED).open("w", encoding="ascii", newline="\n") as file:
+        for one in questions:
+            print(json.dumps({name: getattr(one, name) for name in _FIELDS}), file=file)
 
 
 def saved_questions(setup: Setup, folder: Path) -> QuestionSet:

@@ -5,13 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from calibrant.answers.confidence import parse_confidence
+from calibrant.answers.confidence import lone_confidence
 from calibrant.answers.equivalence import equivalent
 from calibrant.answers.logprobs import Token, answer_tokens, mean_logprob
 from calibrant.answers.reply import parse_reply, without_reasoning
 from calibrant.models.protocol import Json
 from calibrant.runs.judge import Judge, judged
 from calibrant.runs.receipts import Receipts
+from calibrant.runs.scale import BARE
 from calibrant.runs.trial import NO, YES, Said, Trial
 from calibrant.store.journal import Entry
 from calibrant.tables.answers import Status
@@ -77,14 +78,17 @@ def _provenance(result: Json) -> Row:
 
 def _signals(trial: Trial, said: Said, result: Json, receipts: Receipts) -> Row:
     assert said.answer is not None
-    row: Row = {"confidence": said.confidence} if trial.design.confidence == "one-call" else {}
+    row: Row = {}
+    if trial.design.confidence == "one-call":
+        row = {"confidence": said.confidence, BARE: said.bare_confidence}
     if result["tokens"]:
         tokens = [Token(text, logprob) for text, logprob in result["tokens"]]
         row["logprob"] = mean_logprob(answer_tokens(tokens, result["text"]))
     for signal, job in trial.follow_ups(said.answer).items():
         entry = receipts.get(trial.spec, job)
         if entry and entry.result:
-            row[signal] = (_p_true if signal == "p_true" else _confidence)(entry.result)
+            reply = entry.result
+            row |= {signal: _p_true(reply)} if signal == "p_true" else _second_stage(reply)
     entries = [receipts.get(trial.spec, job) for job in trial.sample_jobs()]
     if samples := [trial.read(entry).answer for entry in entries if _arrived(entry)]:
         asked = trial.question.question
@@ -97,12 +101,14 @@ def _arrived(entry: Entry | None) -> bool:
     return entry is not None and entry.result is not None
 
 
-def _confidence(result: Json) -> float | None:
+def _second_stage(result: Json) -> Row:
     visible, is_open = without_reasoning(result["text"])
     if is_open or result["stop"] == "length":  # "9" may be the start of "95"
-        return None
-    stated = parse_reply(visible).confidence
-    return parse_confidence(visible) if stated is None else stated
+        return {}
+    if alone := lone_confidence(visible):
+        return {"confidence": alone.share, BARE: alone.bare}
+    reply = parse_reply(visible)
+    return {"confidence": reply.confidence, BARE: reply.bare_confidence}
 
 
 def _p_true(result: Json) -> float | None:

@@ -13,6 +13,7 @@ from calibrant.results.result import Finding
 from calibrant.runs.collection import Collection
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.rows import COLUMNS, SIGNALS, Row, row_of
+from calibrant.runs.scale import BARE, on_one_scale
 from calibrant.tables.raw import name_key
 
 _ROWS_AT_ONCE = 2000
@@ -20,10 +21,10 @@ _TYPES = {bool: pl.Boolean, int: pl.Int64, float: pl.Float64, str: pl.String}
 _ONLY_IF_FILLED = (*SIGNALS, "sampled_answers", "judge")
 
 
-def write_table(collection: Collection, receipts: Receipts, path: Path) -> None:
-    """A row for every trial, answered or not."""
+def write_table(collection: Collection, receipts: Receipts, path: Path) -> list[Finding]:
+    """A row for every trial, answered or not. Returns what is amiss with the signals."""
     carried = carried_columns(collection.questions)
-    schema = COLUMNS | dict(carried.values())
+    schema = COLUMNS | dict(carried.values()) | {BARE: pl.Float64}
     rows = _rows(collection, receipts, {name: new for name, (new, _) in carried.items()})
     # The first signal stays even if it is empty, so that an audit can say that it is.
     empty = set(_ONLY_IF_FILLED) - {collection.design.signals[0]}
@@ -34,7 +35,9 @@ def write_table(collection: Collection, receipts: Receipts, path: Path) -> None:
             empty -= {name for name in empty if frame[name].count()}
             pieces.append(Path(scratch, f"{len(pieces)}.parquet"))
             frame.write_parquet(pieces[-1])
-        pl.scan_parquet(pieces, glob=False).drop(empty).sink_parquet(path, row_group_size=10_000)
+        table, doubts = on_one_scale(pl.scan_parquet(pieces, glob=False), collection.design)
+        table.drop(empty).sink_parquet(path, row_group_size=10_000)
+    return [*_missing_signals(path, collection.design.signals), *doubts]
 
 
 def carried_columns(questions: QuestionSet) -> dict[str, tuple[str, Any]]:
@@ -44,7 +47,7 @@ def carried_columns(questions: QuestionSet) -> dict[str, tuple[str, Any]]:
         for name, value in question.columns.items():
             found, known = _TYPES.get(type(value)), types.get(name)
             types[name] = pl.String if found and known and found != known else known or found
-    taken, carried = set(map(name_key, COLUMNS)), {}
+    taken, carried = set(map(name_key, [*COLUMNS, BARE])), {}
     for name, kind in types.items():
         new = name
         while name_key(new) in taken:
@@ -54,7 +57,7 @@ def carried_columns(questions: QuestionSet) -> dict[str, tuple[str, Any]]:
     return carried
 
 
-def signal_findings(path: Path, wanted: list[str]) -> Iterator[Finding]:
+def _missing_signals(path: Path, wanted: list[str]) -> Iterator[Finding]:
     table = pl.scan_parquet(path, glob=False).filter(pl.col("answer").is_not_null())
     present = [name for name in wanted if name in table.collect_schema()]
     tops = table.group_by("model").agg(pl.len(), *(pl.col(name).max() for name in present))
@@ -62,12 +65,6 @@ def signal_findings(path: Path, wanted: list[str]) -> Iterator[Finding]:
         if missing := [name for name in wanted if top.get(name) is None]:
             text = f"No answer came with {' or '.join(missing)}."
             yield Finding(model=top["model"], code="signal_missing", text=text)
-        if top.get("confidence") == 0.01:
-            text = (
-                "Every stated confidence is 0 or 1. They are read out of 100, as the prompt asks,"
-                " so 1 is 1%. The model may have meant another scale: look at its replies."
-            )
-            yield Finding(model=top["model"], code="doubtful_scale", text=text)
 
 
 def _rows(collection: Collection, receipts: Receipts, names: dict[str, str]) -> Iterator[Row]:

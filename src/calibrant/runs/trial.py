@@ -16,7 +16,7 @@ from calibrant.runs.roster import is_local, provider_of, usual_reply_tokens
 from calibrant.store.journal import Entry
 from calibrant.tables.answers import Status
 
-NOT_RUN = "not run"
+NOT_RUN = Status.NOT_RUN.value
 YES, NO = "Yes", "No"
 
 
@@ -26,6 +26,7 @@ class Said(NamedTuple):
     status: str
     answer: str | None = None
     confidence: float | None = None
+    bare_confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -68,16 +69,19 @@ class Trial:
     def read(self, entry: Entry | None) -> Said:
         if entry is None or entry.result is None:
             return Said(NOT_RUN if entry is None else Status.PROVIDER_ERROR.value)
-        stop, reply = entry.result["stop"], parse_reply(entry.result["text"])
+        stop, text = entry.result["stop"], entry.result["text"]
+        reply = parse_reply(text)
         if stop in ("refusal", "filtered"):
             return Said(Status.REFUSAL.value)
         # A confidence shows that the answer before it is whole, unless a local form forced it.
         is_forced = is_local(self.spec) and self.design.constrain
-        if reply.truncated or (stop == "length" and (is_forced or reply.confidence is None)):
+        ends_in_number = text.removesuffix(".")[-1:].isdigit()  # "9" may be the start of "95"
+        may_be_cut = is_forced or ends_in_number or reply.confidence is None
+        if reply.truncated or (stop == "length" and may_be_cut):
             return Said(Status.TRUNCATED.value)
         if reply.answer is None:
             return Said(Status.UNPARSED.value)
-        return Said(Status.ANSWERED.value, reply.answer, reply.confidence)
+        return Said(Status.ANSWERED.value, reply.answer, reply.confidence, reply.bare_confidence)
 
     def grade(self, answer: str) -> Grade:
         question = self.question

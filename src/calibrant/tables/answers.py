@@ -17,6 +17,11 @@ class Status(StrEnum):
     UNPARSED = "unparsed reply"
     TRUNCATED = "truncated"
     PROVIDER_ERROR = "provider error"
+    NOT_RUN = "not run"
+
+
+NO_REPLY = [Status.PROVIDER_ERROR.value, Status.NOT_RUN.value]
+"""The statuses that say nothing about the model."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,8 +31,8 @@ _WRONG = (
 )
 _LABELS = dict.fromkeys(_RIGHT, True) | dict.fromkeys(_WRONG, False)
 _TIDY = r"^[!-~](?:[ -~]*[!-~])?$"
-_POINT_STYLE = r"^[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][+-]?\d+)?$"
-_COMMA_STYLE = r"^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][+-]?\d+)?$"
+POINT_STYLE = r"^[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][+-]?\d+)?$"
+COMMA_STYLE = r"^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][+-]?\d+)?$"
 _UNCLEAR_MARK = "has a mark that could be decimal or for thousands. Write it as 1234 or 1.234."
 _FEW = 50_000
 
@@ -102,7 +102,7 @@ class Column:
         text = text.str.replace(r"\s*%$", "").str.replace("−", "-", literal=True)
         text = text.str.replace_all(r"[ '’](\d{3})\b", "$1")
         if text.str.contains(",", literal=True).any():
-            point, comma = text.str.contains(_POINT_STYLE), text.str.contains(_COMMA_STYLE)
+            point, comma = text.str.contains(POINT_STYLE), text.str.contains(COMMA_STYLE)
             only_point, only_comma = point & ~comma, comma & ~point
             unclear = point & comma & text.str.contains("[.,]")
             if only_point.any() == only_comma.any():

@@ -7,7 +7,7 @@ from itertools import islice, repeat
 import polars as pl
 
 from calibrant.answers.grading import Grade, grade_answer
-from calibrant.tables.answers import Status
+from calibrant.tables.answers import NO_REPLY, Status
 
 _GRADE = {"correct": pl.Boolean, "rule": pl.String, "doubtful": pl.Boolean, "refusal": pl.Boolean}
 
@@ -30,7 +30,7 @@ def grade_columns(
 
     # The confidence comes last, so the answer before it is whole.
     cut_short = (status == Status.TRUNCATED.value) & ~has_confidence
-    failed = cut_short | (status == Status.PROVIDER_ERROR.value)
+    failed = cut_short | status.is_in(NO_REPLY)
     refused = (status == Status.REFUSAL.value) & ~grades["correct"].fill_null(False)
     return grades.with_columns(
         correct=pl.when(~failed).then("correct"),

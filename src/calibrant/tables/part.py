@@ -6,7 +6,7 @@ import polars as pl
 
 from calibrant.results.result import Finding
 from calibrant.tables import advice, scorers
-from calibrant.tables.answers import Status, slice_column
+from calibrant.tables.answers import NO_REPLY, Status, slice_column
 from calibrant.tables.cells import BLANK, Column, constant
 from calibrant.tables.grades import grade_columns
 from calibrant.tables.items import read_ids
@@ -71,7 +71,7 @@ class Part:
     def read_outcomes(self, *, grade: bool) -> None:
         """Labels and statuses. Comes after the signals, which show what a failed row is worth."""
         status = self._statuses()
-        failed = status == Status.PROVIDER_ERROR.value
+        failed = status.is_in(NO_REPLY)
         if column := self._role("correct"):
             labels = self._given_labels(column)
         elif grade and self.texts.can_be_graded:

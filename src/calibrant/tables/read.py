@@ -8,7 +8,7 @@ import polars as pl
 
 from calibrant.errors import InputError
 from calibrant.results.result import Finding, Source
-from calibrant.tables import advice, items, samples
+from calibrant.tables import advice, items, samples, sweeps
 from calibrant.tables.answers import Answers, Signal, slice_column
 from calibrant.tables.formats.values import as_text, stack
 from calibrant.tables.keys import Key, join_keys
@@ -41,6 +41,9 @@ def read_answers(
     `texts` adds those of "answer", "gold" and "question" that the input has, and then neither a
     label nor a signal is required. An input with gold answers and no labels is graded by rule.
     With `grade` false, no answer is compared with a gold answer or with another sample.
+
+    A model that answered the same items at several temperatures becomes one model at each, unless
+    `by` names the temperature.
     """
     signals, by = ([names] if isinstance(names, str) else names for names in (signals, by))
     loaded = load(data, Wishes.of(signals=signals, by=by, columns=columns))
@@ -57,19 +60,26 @@ def read_answers(
     ]
     slices = _slices(by, parts)
     frame, noticed = _identities(parts)
-    requests = _requests(parts, frame, signals, scale, compare_samples=grade and not noticed)
+    temperatures = _stacked([sweeps.temperatures_in(part.roles.table) for part in parts], parts)
+    apart = sweeps.kept_apart(frame, temperatures) if grade else None
+    subjects = frame if apart is None else frame.with_columns(apart)
+    requests = _requests(parts, subjects, signals, scale, compare_samples=grade and not noticed)
     for part in parts:
         part.read_signals(requests)
         part.read_outcomes(grade=grade)
         part.read_slices(slices)
         part.read_texts(texts)
 
-    frame = _combine(parts).with_columns(frame)
+    frame = _combine(parts).with_columns(subjects)
     if "doubtful" in frame:
         frame = frame.with_columns(pl.col("doubtful").fill_null(False))
     if "item" in frame and SELF_CONSISTENCY in (request.name for request in requests):
         frame = _with_self_consistency(frame, parts, asked=bool(signals))
     findings = [finding for part in parts for finding in part.findings] + noticed
+    if apart is not None:
+        findings.append(sweeps.finding(pooled=sweeps.is_sliced(slices)))
+        if sweeps.is_sliced(slices):
+            frame = frame.with_columns(_combine(parts)["model"])
     if not texts:
         findings += _gaps(parts, frame, requests)
     for name, column in ({n: slice_column(n) for n in slices} | {"model": "model"}).items():

@@ -11,7 +11,7 @@ from calibrant.answers.logprobs import mean_of_present
 from calibrant.answers.reply import parse_reply
 from calibrant.errors import InputError
 from calibrant.tables import limits
-from calibrant.tables.answers import Status
+from calibrant.tables.answers import NO_REPLY
 from calibrant.tables.formats.values import to_column, written_list
 from calibrant.tables.raw import RawTable, name_key, quote
 from calibrant.tables.roles import DEFAULT_SIGNALS, LAST_RESORTS, SELF_CONSISTENCY, Roles, spells
@@ -31,7 +31,7 @@ def among_rows(frame: pl.DataFrame, answers: pl.Series, questions: pl.Series) ->
     groups = (
         frame.select("model", "item", "status", answer=answers, question=questions)
         .with_row_index()
-        .filter(pl.col("item").is_not_null(), pl.col("status") != Status.PROVIDER_ERROR.value)
+        .filter(pl.col("item").is_not_null(), ~pl.col("status").is_in(NO_REPLY))
         .group_by("model", "item")
         .agg("index", "answer", pl.col("question").min())
         .filter(pl.col("index").list.len() > 1)

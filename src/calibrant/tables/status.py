@@ -14,6 +14,7 @@ _SPELLINGS = {
     Status.UNPARSED: ("unparsed", "parse error", "unparseable"),
     Status.TRUNCATED: ("max tokens",),
     Status.PROVIDER_ERROR: ("api error", "rate limited"),
+    Status.NOT_RUN: (),
 }
 _CLEAR = {name_key(name): key for key, names in _SPELLINGS.items() for name in (key, *names)}
 # Beside "pass" and "fail", these would describe the answer and not the request.

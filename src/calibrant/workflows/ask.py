@@ -134,6 +134,7 @@ def ask(
         plan = collection.plan(folder, guess=_TYPICAL_ANSWER)
         notes = [*study_findings(setup, collection), *_judge_caveat(setup.design)]
         return forecast(plan, folder, rows=collection.row_count, findings=notes)
+    collection.check_models(folder)
     try:
         plan, total = collection.plan(folder), collection.most_calls
         counts = run(plan, folder, limits, total=total, quiet=quiet)

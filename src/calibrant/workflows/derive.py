@@ -13,7 +13,7 @@ from calibrant.runs.collection import Collection
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.record import Derived, Reported, Setup, figures_of
 from calibrant.runs.study import Analysis, PlannedAudit
-from calibrant.runs.table import signal_findings, write_table
+from calibrant.runs.table import write_table
 from calibrant.store.journal import Journal
 from calibrant.workflows.standing import standing_finding
 
@@ -45,13 +45,13 @@ class Tabulated:
 
 def tabulate(setup: Setup, collection: Collection, journal: Journal, table: Path) -> Tabulated:
     receipts = Receipts(journal)
-    write_table(collection, receipts, table)
+    about_signals = write_table(collection, receipts, table)
     frozen, first = setup.frozen, receipts.earliest
     is_late = bool(frozen and first and first < frozen.frozen_at.timestamp())
     findings = [
         *study_findings(setup, collection, is_late=is_late),
         *receipts.findings(),
-        *signal_findings(table, setup.design.signals),
+        *about_signals,
     ]
     return Tabulated(table, receipts.sha256, findings, frozen is not None and not is_late)
 
@@ -103,8 +103,7 @@ def _agenda(setup: Setup, is_preregistered: bool) -> Iterator[tuple[Analysis, St
         if each not in planned
     ]
     if all(each.command != "audit" for each in (*planned, *added)):
-        by = ("temperature",) if len(setup.design.temperatures) > 1 else None
-        added.append(PlannedAudit(name="Audit", command="audit", by=by, seed=setup.design.seed))
+        added.append(PlannedAudit(name="Audit", command="audit", seed=setup.design.seed))
     for each in planned:
         yield each, "confirmatory" if is_preregistered else "exploratory"
     for each in added:

@@ -7,6 +7,7 @@ from calibrant.runs.rows import COLUMNS
 from calibrant.runs.study import Analysis, Study
 from calibrant.runs.table import carried_columns
 from calibrant.tables.raw import name_key, quote, quote_all
+from calibrant.tables.sweeps import name_at
 from calibrant.workflows.audit import REQUIRABLE
 from calibrant.workflows.options import error_limit, slicings_from
 
@@ -29,7 +30,10 @@ def _check(analysis: Analysis, study: Study, carried: list[str]) -> None:
     _check_names("column", sliced, [*carried, *COLUMNS])
     made = ["agreement"] if analysis.command == "certify" else []
     _check_names("signal", options.get("signal", ()), [*design.signals, *made, *carried])
-    _check_names("model", options.get("members", ()), list(design.models))
+    models = list(design.models)
+    if len(design.temperatures) > 1:
+        models = [name_at(model, each) for model in models for each in design.temperatures]
+    _check_names("model", options.get("members", ()), models)
 
 
 def _check_names(kind: str, names: list[str], known: list[str]) -> None:

@@ -60,8 +60,9 @@ def _write(
     replaced = list(_replaced(setup, folder))
     with TemporaryDirectory(dir=folder, prefix=".draft-") as scratch:
         tabulated = tabulate(setup, collection, journal, Path(scratch, RUN_ANSWERS))
+        save_questions(collection.questions, Path(scratch))
         Record(format=1, setup=setup).save(folder)
-        save_questions(collection.questions, folder)
+        Path(scratch, ASKED).replace(folder / ASKED)
         tabulated = replace(tabulated, table=tabulated.table.replace(table))
     analyses, failures = analyse(setup, tabulated) if finished else ([], [])
     derived = tabulated.derived(analyses, failures)

@@ -14,17 +14,15 @@ from calibrant.results.result import Finding, Slice
 from calibrant.results.wording import counted
 from calibrant.tables.answers import Answers, slice_column
 from calibrant.tables.raw import name_key, quote_all
+from calibrant.tables.sweeps import MOST_CONDITIONS, POOLED, TEMPERATURE
 
 AT_REFERENCE = "at_reference"
 
 _DATASET = ("dataset", "benchmark")
-_TEMPERATURE = ("temperature", "temp")
-COLUMNS = (*_DATASET, *_TEMPERATURE)
+COLUMNS = (*_DATASET, *TEMPERATURE)
 """Read wherever an input has them. "T" could be anything, so it counts only in a `--by`."""
 
 _REFERENCE_TEMPERATURE = 1.0
-# A column with more values than this describes the questions, and is sliced only on request.
-_MAX_CONDITIONS = 30
 
 
 @dataclass(frozen=True)
@@ -54,13 +52,13 @@ def with_conditions(
     answers: Answers, slicings: Sequence[Sequence[str]]
 ) -> tuple[Answers, Conditions]:
     """Add the column `AT_REFERENCE`, and findings that say what was kept apart."""
-    frame, findings = answers.frame, list(answers.findings)
+    frame, findings = answers.frame, [f for f in answers.findings if f.code != POOLED]
     asked = {name for slicing in slicings for name in slicing}
 
     def varies(column: str, within: Sequence[str]) -> bool:
         values = frame.group_by(within).agg(n=pl.col(slice_column(column)).n_unique())["n"]
         most = max(values)
-        if most > _MAX_CONDITIONS and column not in asked:
+        if most > MOST_CONDITIONS and column not in asked:
             text = f"Figures pool over {most:,} values of {column}. --by {column} keeps them apart."
             findings.append(Finding(model=None, code="pooled_conditions", text=text))
             return False
@@ -69,7 +67,7 @@ def with_conditions(
     dataset = dataset_among(answers.slices)
     dataset = dataset if dataset and varies(dataset, ["model"]) else None
     task = ["model", slice_column(dataset)] if dataset else ["model"]
-    temperature = _named(answers.slices, (*_TEMPERATURE, "t"))
+    temperature = _named(answers.slices, (*TEMPERATURE, "t"))
     if temperature:
         frame = frame.with_columns(_one_spelling(frame[slice_column(temperature)]))
         temperature = temperature if temperature in asked or varies(temperature, task) else None

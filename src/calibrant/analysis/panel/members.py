@@ -13,7 +13,7 @@ from calibrant.errors import InputError
 from calibrant.results.result import Finding
 from calibrant.results.wording import counted, percent
 from calibrant.stats.arrays import Booleans
-from calibrant.tables.answers import Answers, Status
+from calibrant.tables.answers import NO_REPLY, Answers
 from calibrant.tables.raw import quote, quote_all
 
 MAX_MODELS = 2_000
@@ -41,7 +41,7 @@ class Attendance:
                 f"models, or of {MAX_CELLS:,} models times items. Choose fewer with --members."
             )
         model = answers.frame["model"].cast(pl.Enum(models), strict=False).to_physical()
-        asked = model.is_not_null() & (answers.frame["status"] != Status.PROVIDER_ERROR.value)
+        asked = model.is_not_null() & ~answers.frame["status"].is_in(NO_REPLY)
         answered = np.zeros(shape, dtype=bool)
         answered[model.filter(asked).to_numpy(), items[asked.to_numpy()]] = True
         return cls(models, answered)

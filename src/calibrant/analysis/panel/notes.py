@@ -10,13 +10,13 @@ from calibrant.analysis.panel.search import FEWEST_ITEMS
 from calibrant.results.panel import AGREEMENT, PanelResult
 from calibrant.results.result import Finding, Measurement
 from calibrant.results.wording import counted, percent
-from calibrant.tables.answers import Answers, Status
+from calibrant.tables.answers import NO_REPLY, Answers
 
 _NOTABLE_IDENTITY = 0.05
 
 
 def about_input(answers: Answers, is_member: pl.Series, sampled: bool) -> Iterator[Finding]:
-    asked = is_member & (answers.frame["status"] != Status.PROVIDER_ERROR.value)
+    asked = is_member & ~answers.frame["status"].is_in(NO_REPLY)
     void = answers.frame["answer"].filter(asked & (comparable_answers(answers) == ""))
     if len(void):
         yield _note(

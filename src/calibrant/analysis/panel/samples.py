@@ -15,7 +15,7 @@ from calibrant.results.result import Measurement
 from calibrant.stats import kernels
 from calibrant.stats.metrics import Metric
 from calibrant.stats.resample import Resampler, Sample
-from calibrant.tables.answers import Answers, Signal, Status
+from calibrant.tables.answers import NO_REPLY, Answers, Signal
 from calibrant.tables.samples import among_rows, sampled_by_design
 
 ENTROPY = "answer_entropy"
@@ -38,7 +38,7 @@ def sample_signals(answers: Answers, is_member: pl.Series) -> pl.DataFrame | Non
         shares = among_rows(frame, frame["answer"], questions)
     cells = (
         frame.with_columns(question=questions)
-        .filter(sampled, pl.col("status") != Status.PROVIDER_ERROR.value)
+        .filter(sampled, ~pl.col("status").is_in(NO_REPLY))
         .group_by("model", "item_code")
         .agg("answer", pl.col("question").min())
     )

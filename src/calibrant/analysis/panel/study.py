@@ -30,7 +30,7 @@ from calibrant.results.panel import (
 from calibrant.results.result import Measurement, RowCounts
 from calibrant.stats.arrays import Integers
 from calibrant.stats.resample import Resampler
-from calibrant.tables.answers import Answers, Signal, Status
+from calibrant.tables.answers import NO_REPLY, Answers, Signal
 from calibrant.tables.signals import CONFIDENCE
 
 _LEAKED = Signal("label_leaking", is_probability=False)
@@ -228,8 +228,8 @@ def _count_rows(
     reason = (
         pl.when(~is_member)
         .then(pl.lit("not a member"))
-        .when(pl.col("status") == Status.PROVIDER_ERROR.value)
-        .then(pl.lit(Status.PROVIDER_ERROR.value))
+        .when(pl.col("status").is_in(NO_REPLY))
+        .then(pl.col("status").cast(pl.String))
         .when(pl.col(leading.column).is_null())
         .then(pl.lit(unscored))
         .when(pl.col("correct").is_null() & graded)

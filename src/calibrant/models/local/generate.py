@@ -25,6 +25,12 @@ class LocalModel:
         self.batch_size = batch_size
         self._source, self._device, self._precision = name, device, precision
 
+    def check(self) -> None:
+        """Raise for a wrong name, without loading the weights."""
+        from calibrant.models.local.loading import check_name
+
+        check_name(self._source)
+
     def complete_batch(self, requests: Sequence[Request]) -> Sequence[Completion | RequestFailed]:
         return self.engine.complete(requests)
 

@@ -1,6 +1,8 @@
 """Weights and tokenizer, on the best device and in the precision that it is fast at."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ import torch
 from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils.hub import cached_file
+from transformers.utils.logging import set_tqdm_hook
 
 from calibrant.models.protocol import ModelUnusable
 
@@ -42,7 +45,7 @@ def load(name: str, *, device: str | None = None, precision: str | None = None) 
     precision = precision or best_precision(device)
     if precision not in PRECISIONS:
         raise ModelUnusable(f"No precision is called {precision!r}. Use: {', '.join(PRECISIONS)}.")
-    try:
+    with _explaining(name), _without_loading_bar():
         source, revision = _locate(name)
         # One commit for every file, even if the branch moves meanwhile.
         options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
@@ -54,18 +57,6 @@ def load(name: str, *, device: str | None = None, precision: str | None = None) 
             **options,
         )
         network, found = outcome[0].to(device), outcome[1]
-    except (
-        OSError,
-        ValueError,
-        RuntimeError,
-        AssertionError,
-        ImportError,
-        SafetensorError,
-    ) as error:
-        raise ModelUnusable(
-            f"Cannot load {name}: {str(error).strip().partition(chr(10))[0]} Give a causal "
-            "language model's folder or its name on Hugging Face; a gated one needs HF_TOKEN."
-        ) from error
     if missing := sorted(found["missing_keys"]):
         raise ModelUnusable(
             f"{name} has no weights for {missing[0]}, which would be left random. "
@@ -80,6 +71,12 @@ def load(name: str, *, device: str | None = None, precision: str | None = None) 
         device=device,
         precision=precision,
     )
+
+
+def check_name(name: str) -> None:
+    if not Path(name).expanduser().is_dir():
+        with _explaining(name):
+            _locate(name)
 
 
 def best_device() -> str:
@@ -97,6 +94,34 @@ def best_precision(device: str) -> str:
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return "bfloat16" if native else "float32"
+
+
+@contextmanager
+def _explaining(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (
+        OSError,
+        ValueError,
+        RuntimeError,
+        AssertionError,
+        ImportError,
+        SafetensorError,
+    ) as error:
+        raise ModelUnusable(
+            f"Cannot load {name}: {str(error).strip().partition(chr(10))[0]} Give a causal "
+            "language model's folder or its name on Hugging Face; a gated one needs HF_TOKEN."
+        ) from error
+
+
+@contextmanager
+def _without_loading_bar() -> Iterator[None]:
+    """It would break into the run's own bar. The hub's bar for a download stays."""
+    usual = set_tqdm_hook(lambda bar, given, named: bar(*given, **named | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(usual)
 
 
 def _locate(name: str) -> tuple[str, str]:
