@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibrant.answers.confidence import parse_confidence
+from calibrant.answers.confidence import lone_confidence
 from calibrant.answers.judge import judge_prompt, parse_verdict
 from calibrant.answers.refusal import is_refusal
 from calibrant.answers.reply import parse_reply
@@ -144,13 +144,8 @@ def test_any_json_answer_comes_back(answer, confidence, escaped):
 
 
 def test_a_confidence_alone():
-    assert [parse_confidence(t) for t in ("0", "1", "100%", "1969", "no")] == [
-        0,
-        0.01,
-        1,
-        None,
-        None,
-    ]
+    assert [lone_confidence(text).share for text in ("0", "1", "100%")] == [0, 0.01, 1]
+    assert lone_confidence("1969") is lone_confidence("no") is None
 
 
 @pytest.mark.parametrize(

@@ -92,12 +92,6 @@ def lone_confidence(text: str) -> Stated | None:
     return _read(found) if found else None
 
 
-def parse_confidence(text: str) -> float | None:
-    """On 0-1, from the reply to a request for a confidence alone: "85" or "Confidence: 85"."""
-    stated = lone_confidence(text) or find_confidence(text)
-    return stated.share if stated else None
-
-
 def _has_scale(found: re.Match[str]) -> bool:
     return bool(found["percent"] or found["top"])
 
