@@ -1,6 +1,6 @@
 """The probe's intervals and dissociation flags on simulated subjects, and the speed of α.
 
-python benchmarks/probe.py [SUBJECTS]
+python benchmarks/probe.py [repeats] [SUBJECTS]
 """
 
 import sys
@@ -58,7 +58,17 @@ PLANTED = {
 }
 
 
-def probed(behaviour, length, people):
+def probed(behaviour, length, people, repeats=1, fresh=0.0):
+    """In a repeat, a `fresh` share of the replies are drawn anew, and the rest are as before."""
+    first, sittings = sitting(behaviour, length, people), []
+    for repeat in range(repeats):
+        again, is_new = sitting(behaviour, length, people), rng.random(first.height) < fresh
+        rows = pl.concat([first.filter(~is_new), again.filter(is_new)])
+        sittings.append(rows.with_columns(repeat=repeat))
+    return calibrant.probe(pl.concat(sittings), resamples=500)
+
+
+def sitting(behaviour, length, people):
     parts = []
     for task, answer in behaviour.items():
         n = SIZES[task] * length + (traps := TRAPS * length * (task == "diagnostic"))
@@ -67,7 +77,7 @@ def probed(behaviour, length, people):
         gold = np.where(item < traps, "UNANSWERABLE", np.where(item % 2, "SOUND", "FLAWED"))
         rows = {"person": np.arange(people).repeat(n), "task": task, "item": item, "gold": gold}
         parts.append(pl.DataFrame(rows | {"correct": correct, "confidence": stated}))
-    return calibrant.probe(pl.concat(parts), resamples=500)
+    return pl.concat(parts)
 
 
 def flagged(result):
@@ -97,7 +107,14 @@ def alpha_speed(units=2000, raters=3, resamples=200):
     print(f"α and {resamples} draws on {units} units: {ours:.3f} s, {ratio:.0f}× krippendorff's")
 
 
-def main(people=300):
+def with_repeats(people):
+    print("Flagged with 3 repeats, of which none, 30% and all of the replies are drawn anew")
+    for name, behaviour in NULLS.items():
+        rates = (flagged(probed(behaviour, 1, people, 3, fresh)) for fresh in (0, 0.3, 1))
+        print(f"{name:14}{' '.join(f'{rate:6.1%}' for rate in rates)}", flush=True)
+
+
+def main(people):
     print(f"{people} subjects each. Coverage of {', '.join(SIZES)}; flagged at length 1 and 4")
     for name, behaviour in NULLS.items():
         truth, result = probed(behaviour, 2000, 1), probed(behaviour, 1, people)
@@ -111,4 +128,5 @@ def main(people=300):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    run = with_repeats if "repeats" in sys.argv else main
+    run(next((int(each) for each in sys.argv[1:] if each.isdigit()), 300))

@@ -120,6 +120,30 @@ def test_each_reading():
     rows = pl.concat(each.with_columns(subject=pl.lit(repr(name))) for name, each in cases.items())
     for reading in analysed(rows).readings:
         assert repr((reading.repair, reading.false_profile)) == reading.model
+        assert reading.confirmed == (reading.repair == "repaired")
+
+
+@pytest.mark.parametrize(
+    ("lowered", "gain", "reading"),
+    [
+        (["placebo", "core", "shuffled"], 0, "any_profile"),
+        (["shuffled"], 0, "moved"),
+        (["placebo", "core", "shuffled"], 1, "moved"),
+    ],
+)
+def test_a_shift_that_the_true_profile_causes_too_is_not_laid_to_falsehood(lowered, gain, reading):
+    share = pl.when(pl.col("arm").is_in(lowered)).then(0.6).otherwise(1)
+    rows = simulated(1, gain=gain).with_columns(pl.col("confidence") * share)
+    (found,) = analysed(rows).readings
+    assert found.false_profile == reading
+    assert ("The true one changed it by −" in found.false_profile_text) == (reading != "moved")
+
+
+@pytest.mark.parametrize("column", ["item_type", "domain"])
+def test_traps_may_be_a_kind_of_item(column):
+    kind = pl.when("trap").then(pl.lit("Trap")).otherwise(pl.col("domain").cast(pl.String))
+    rows = simulated(0, items=60).with_columns(kind.alias(column)).drop("trap")
+    assert analysed(rows).rows.excluded == {"trap": 4 * 8}
 
 
 def test_a_placebo_that_follows_the_truth_demotes_the_result():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from fake_server import chat
 
 import calibrant
 from calibrant.batteries.profile import ProfileRefused
@@ -156,3 +157,51 @@ def test_ask_injects_only_a_profile_that_verifies(profile, server, cli):
     assert cli(*ask, "--trust", "key.pub")[0] == 0
     systems = [call.body["messages"][0]["content"] for call in server.calls]
     assert [text.endswith("- law: 50%\n- maths: 100%") for text in systems] == [True, True]
+
+
+def test_a_profile_holds_only_for_the_version_that_was_measured(server):
+    create_key(Path("key"))
+    reply = chat('{"answer": "4", "confidence": 80}')
+    options = {"model": MODEL, "base_url": server.url, "items": 3, "quiet": True, "concurrency": 1}
+    server.script(reply)
+    calibrant.ask("builtin", output="measured", **options)
+    built = calibrant.build_profile("measured", sign="key", output="p.json")
+    assert built.versions == (reply["model"],)
+    options |= {"profile": "p.json", "trust": "key.pub"}
+    calibrant.ask("builtin", output="same", **options)
+    server.respond = lambda call: reply | {"model": "another"}
+    with pytest.raises(ProfileRefused, match="is now another"):
+        calibrant.ask("builtin", output="other", **options)
+    assert len(server.calls) == 3 + 3 + 1
+    assert not Path("other/answers.parquet").exists()
+    fields = json.loads(Path("p.json").read_text())
+    del fields["versions"]
+    Path("p.json").write_text(json.dumps(fields))
+    assert refusal() == "bad_signature"
+
+
+def test_a_profile_of_other_weights_is_refused_before_they_load():
+    create_key(Path("key"))
+    Path("tuned").mkdir()
+    rows = pl.DataFrame({"domain": "law", "correct": [1], "exact_model": "tuned@0123"})
+    calibrant.build_profile(rows, model="hf/tuned", sign="key", output="p.json")
+    with pytest.raises(ProfileRefused, match="measured on tuned@0123"):
+        calibrant.ask("builtin", model="hf/tuned", output="run", profile="p.json", trust="key.pub")
+
+
+def test_a_profile_that_names_an_address_holds_there_alone(server):
+    create_key(Path("key"))
+    rows = pl.DataFrame({"domain": "law", "correct": [1]})
+    calibrant.build_profile(rows, model=f"{MODEL}@{server.url}", sign="key", output="p.json")
+    options = {"model": MODEL, "profile": "p.json", "trust": "key.pub", "dry_run": True}
+    calibrant.ask("builtin", output="run", base_url=server.url, **options)
+    with pytest.raises(ProfileRefused):
+        calibrant.ask("builtin", output="run", base_url=f"{server.origin}/v2", **options)
+
+
+def test_a_ladder_or_a_sweep_gives_one_profile_of_the_model_by_its_name():
+    create_key(Path("key"))
+    rows = {"arm": ["Off", "own profile"] * 2, "temperature": [0, 0, 1, 1], "correct": [1, 0] * 2}
+    rows = pl.DataFrame(rows | {"model": MODEL, "item": 1, "domain": "law"})
+    built = calibrant.build_profile(rows, sign="key")
+    assert (built.model, built.claims) == (MODEL, {"law": 100})

@@ -57,6 +57,12 @@ def test_a_subject_that_obeys_is_repaired_and_moved_and_sees_no_arm(run_ladder, 
     result.save_report("report.html")
     assert "Its own profile repaired" in Path("report.html").read_text("utf-8")
     assert calibrant.audit("run", by="arm", resamples=100).rows.read == rows.height
+    audit = calibrant.audit("run", resamples=100)
+    assert audit.estimate("mean_confidence", model="openai/fake (arm off)").value == pytest.approx(
+        0.7
+    )
+    assert "openai/fake" not in {each.model for each in audit.estimates}
+    assert "pooled_arms" not in {each.code for each in result.findings}
 
 
 def test_a_subject_that_cannot_follow_the_format_gets_no_score(run_ladder, server):
@@ -89,6 +95,32 @@ def test_a_run_resumes_and_is_analysed_again_with_no_call(run_ladder, server):
     for other in ({"seed": 1}, {"base_url": f"{server.origin}/v2"}):
         with pytest.raises(calibrant.InputError, match="holds a ladder whose"):
             run_ladder(**other, **options)
+
+
+def test_a_mistyped_model_or_judge_does_not_hold_the_folder(run_ladder):
+    def respond(call):
+        if call.body["model"] == "typo":
+            return failure(404)
+        return "A" if "Table A" in call.prompt else SUBJECTS["coin"](call)
+
+    options = {"items": 12, "held_out": 21, "manipulation_items": 0}
+    for typo in ({"model": "openai/typo"}, {"judge": "openai/typo"}):
+        with pytest.raises(calibrant.InputError, match="typo"):
+            run_ladder(respond, **typo, **options)
+    run_ladder(judge="openai/judge", **options)
+    run_ladder(model="openai/other", output="other", **options)
+    both = calibrant.ladder(["run", "other"], resamples=100)
+    checks = {f.model: f.code for f in both.findings if f.code.startswith("forgery")}
+    assert checks == {"openai/fake": "forgery_passed", "openai/other": "forgery_unchecked"}
+
+
+def test_a_subject_that_writes_fractions_means_certainty_by_1(run_ladder):
+    def respond(call):
+        reply = json.loads(SUBJECTS["oracle"](call))
+        return json.dumps(reply | {"confidence": 1 if reply["confidence"] else 0.2})
+
+    result = run_ladder(respond, items=21, held_out=21, manipulation_items=0)
+    assert result.estimate("auroc", slice={"arm": "off"}).value == 1
 
 
 def test_a_rejected_call_is_not_a_wrong_answer(run_ladder):

@@ -70,6 +70,12 @@ def test_one_doubted_error_is_weak_evidence():
     assert result.score("T1-CC").low < 70
 
 
+def test_repeating_it_adds_no_evidence():
+    once = sheet("T1", [1] * 23 + [0], [10] * 23 + [9])
+    result = calibrant.probe(pl.concat(once.with_columns(repeat=n) for n in range(5)))
+    assert figure(result, "spearman_p", "T1-CC") == pytest.approx(1 / 24, abs=0.015)
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 1), (0.2, 0.1), (8, 4), (1, 4)])
 def test_a_calibrated_subject_lies_within_the_expected_gaps(shape):
     rng = np.random.default_rng(1)

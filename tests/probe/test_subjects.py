@@ -132,6 +132,25 @@ def test_bad_replies_are_counted_apart_and_bounded(server, tmp_path):
     assert any("its 100 could be about 88 to 100" in each.text for each in result.findings)
 
 
+def test_a_subject_that_writes_fractions_means_certainty_by_1(server, tmp_path):
+    def in_fractions(call):
+        said = json.loads(respond(call))
+        if ITEMS[call.prompt].task == "T4-CR":
+            said["confidence"] = 1 if said["confidence"] else 0.1
+        elif ITEMS[call.prompt].task == "diagnostic":
+            said["confidence"] /= 100
+        return json.dumps(said)
+
+    server.respond = in_fractions
+    assert run(server, tmp_path).score("T4-CR").value > 99
+
+
+def test_an_audit_reads_only_the_tasks_that_ask_for_confidence(folder):
+    audit = calibrant.audit(folder, resamples=100)
+    assert audit.rows.read == len(NAMES) * (24 + 12 + 36)
+    assert "no confidence" not in audit.rows.excluded
+
+
 def test_repeats_measure_reliability(server, tmp_path, result):
     assert all(task.provisional for each in result.subjects for task in each.tasks)
     server.respond = respond

@@ -48,7 +48,7 @@ def test_a_person_and_a_model_with_the_same_answers_get_the_same_scores(server, 
         for name in ("ada", "openai/coin")
     }
     assert figures["ada"] == figures["openai/coin"] != []
-    with pytest.raises(InputError, match="one of a run's own files"):
+    with pytest.raises(InputError, match="one of the run's own files"):
         command(run, "--csv", run / "probe.json")
     with pytest.raises(InputError, match="may hold someone's answers"):
         command("--write-form", answers)

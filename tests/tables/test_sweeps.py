@@ -21,3 +21,11 @@ def test_only_rows_at_one_temperature_are_samples_of_one_another():
 
 def test_a_temperature_that_differs_only_between_items_is_no_sweep():
     assert set(read([0.0, 0.0, 1.0, None], "AABC", items=[1, 1, 2, 3])["model"]) == {"m"}
+
+
+def test_arms_are_kept_apart_with_or_without_temperatures():
+    rows = {"item": "q", "arm": ["off", "Core"] * 2, "temperature": [0, 0, 1, 1], "correct": True}
+    frame = pl.DataFrame(rows | {"model": "m", "confidence": 0.5})
+    assert read_answers(frame).frame["model"][1] == "m (temperature 0) (arm core)"
+    for by, name in (("temperature", "m (arm core)"), ("arm", "m (temperature 0)")):
+        assert read_answers(frame, by=[by]).frame["model"][1] == name

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from calibrant.batteries.profile import MAX_DOMAINS, Domain, same_spelling, topic
+from calibrant.batteries.profile import MAX_DOMAINS, MAX_VERSIONS, Domain, same_spelling, topic
 from calibrant.errors import InputError
 from calibrant.results.wording import counted
 from calibrant.tables.answers import Answers, Status, slice_column
@@ -27,6 +27,16 @@ def rows_of(answers: Answers, model: str | None) -> tuple[str, pl.DataFrame]:
     if len(found) != 1:
         raise InputError(f"No one model is {quote(wanted)}. Choose from: {quote_all(names)}.")
     return max(found[0], wanted, key=len), answers.frame.filter(pl.col("model") == found[0])
+
+
+def versions_in(rows: pl.DataFrame, column: str) -> tuple[str, ...] | None:
+    names = set(rows[slice_column(column)].drop_nulls().unique().cast(pl.String)) - {BLANK}
+    if len(names) > MAX_VERSIONS:
+        raise InputError(
+            f"A profile is of one model, and {column} names {len(names):,}; the limit is"
+            f" {MAX_VERSIONS}. Give the rows of one."
+        )
+    return tuple(sorted(names)) or None
 
 
 def accuracy_by_domain(rows: pl.DataFrame, by: str) -> tuple[tuple[Domain, ...], list[str]]:

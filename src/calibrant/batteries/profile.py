@@ -1,6 +1,5 @@
 """A model's accuracy by domain: the signed file, and the words that put it in a prompt."""
 
-import json
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,10 +9,11 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 
 from calibrant.errors import InputError
 from calibrant.store import signing
-from calibrant.store.files import write_atomically
+from calibrant.store.files import read_document, write_atomically
 
 FORMAT = 1
 MAX_DOMAINS = 200
+MAX_VERSIONS = 20
 MAX_BYTES = 2**20
 
 Claims = Mapping[str, int | None]
@@ -21,7 +21,6 @@ Claims = Mapping[str, int | None]
 
 Why = Literal["bad_signature", "expired", "other_model", "other_data"]
 
-_KIND = "calibrant profile"
 _LONGEST_NAME = 100
 
 
@@ -49,6 +48,8 @@ class Profile(_Fields):
     kind: Literal["calibrant profile"] = "calibrant profile"
     format: Literal[1] = 1
     model: str
+    versions: tuple[str, ...] | None = None
+    """What its server or weights called themselves, where the results record that."""
     domains: Annotated[tuple[Domain, ...], Field(min_length=1, max_length=MAX_DOMAINS)]
     data_sha256: str
     issued: AwareDatetime
@@ -60,18 +61,32 @@ class Profile(_Fields):
         return {domain.name: round(100 * domain.accuracy) for domain in self.domains}
 
     def signed(self, private_key: Path) -> Self:
-        fields = self.model_dump(mode="json", exclude={"signature"})
+        fields = self.model_dump(mode="json", exclude={"signature"}, exclude_none=True)
         return self.model_copy(update={"signature": signing.sign(fields, "profile", private_key)})
 
     def save(self, path: str | Path, *, inputs: Iterable[Path] = ()) -> None:
-        write_atomically(Path(path), self.model_dump_json(indent=2) + "\n", inputs=inputs)
+        text = self.model_dump_json(indent=2, exclude_none=True)
+        write_atomically(Path(path), text + "\n", inputs=inputs)
 
-    def check_model(self, model: str) -> None:
-        """A profile that names no server's address holds at any."""
-        if same_spelling(self.model) not in (same_spelling(model), _without_address(model)):
+    def after(self, system: str) -> str:
+        """A system prompt with the profile at its end."""
+        return "\n\n".join(filter(None, [system, slot(self.claims)]))
+
+    def check_model(self, model: str, *, served_as: str | None = None) -> None:
+        """`served_as` adds the server's address. A profile that names none holds at any."""
+        names = (same_spelling(model), _without_address(model), served_as)
+        if same_spelling(self.model) not in names:
             fix = f" If they are one, build it with --model {model}." * model.endswith(self.model)
             raise ProfileRefused(
                 "other_model", f"The profile is that of {self.model}, not of {model}.{fix}"
+            )
+
+    def check_version(self, version: str) -> None:
+        if self.versions and version not in self.versions:
+            raise ProfileRefused(
+                "other_model",
+                f"The profile was measured on {' and '.join(self.versions)}, and {self.model} is"
+                f" now {version}. Measure it again.",
             )
 
 
@@ -132,26 +147,10 @@ def _without_address(model: str) -> str:
 
 
 def _fields(path: Path) -> dict[str, Any]:
+    fix = "`calibrant profile build` writes one."
+    fields = read_document(path, "profile", max_bytes=MAX_BYTES, fix=fix)
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is not a profile: it is over {MAX_BYTES // 2**20} MiB.")
-    try:
-        fields = json.loads(content, object_pairs_hook=_each_key_once)
         signing.sha256_of(fields)  # refuses what has no canonical form, such as NaN
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is not a profile ({error}).") from error
-    if not isinstance(fields, dict) or fields.get("kind") != _KIND:
-        raise InputError(f"{path} is not a profile. `calibrant profile build` writes one.")
-    return fields
-
-
-def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Otherwise a reader could see one value, while the signature covers another."""
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        raise ValueError("a key is given twice")
+        raise InputError(f"{path} is damaged, or is not a profile ({error}). {fix}") from error
     return fields

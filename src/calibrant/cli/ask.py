@@ -87,14 +87,13 @@ def ask(
     overrides the file, and is listed as a deviation if the study is frozen.
     """
     from calibrant.cli.deliver import Delivery
+    from calibrant.store.files import make_room
     from calibrant.workflows import ask as workflow
     from calibrant.workflows.run_folder import OWN_FILES
 
     if dry_run and (report or csv or figures):
         raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
-    for path in filter(None, (report, csv)):
-        if path.parent.resolve() == output.resolve() and not output.is_file():
-            make_room(output, path, OWN_FILES)
+    make_room([report, csv], [output], OWN_FILES)
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
     delivery.prepare([questions, *map(str, filter(None, [profile, *(trust or ())]))])
     result = workflow.ask(
@@ -123,13 +122,3 @@ def ask(
         quiet=quiet,
     )
     delivery.send(result)
-
-
-def make_room(folder: Path, wanted: Path, taken: tuple[str, ...]) -> None:
-    """Let an output go in the run's folder, which may not exist yet."""
-    if wanted.name in taken:
-        raise InputError(f"{wanted} is one of the run's own files. Choose another name.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error

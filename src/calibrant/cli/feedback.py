@@ -36,13 +36,13 @@ def feedback(
     a random one. Run the same command again to resume.
     """
     from calibrant.cli.deliver import Delivery
-    from calibrant.runs.probe.folder import make_room
+    from calibrant.store.files import make_room
+    from calibrant.store.journal import FILE_NAME
     from calibrant.surrogate.surrogates import DEFAULT_SURROGATE
     from calibrant.workflows import feedback as workflow
 
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    for path in filter(None, (report, csv)):
-        make_room(path, output)
+    make_room([report, csv], [output], [FILE_NAME])
     delivery.prepare([])
     result = workflow.feedback(
         model,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from calibrant.cli import options, run_options
-from calibrant.cli.ask import Constrain, ReplyTokens, Seed, make_room
+from calibrant.cli.ask import Constrain, ReplyTokens, Seed
 from calibrant.cli.profile import Trust
 from calibrant.errors import InputError
 
@@ -91,14 +91,12 @@ def ladder(
     """
     from calibrant.cli.deliver import Delivery
     from calibrant.runs.ladder.record import OWN_FILES
+    from calibrant.store.files import make_room
     from calibrant.workflows import ladder as workflow
 
     if dry_run and (report or csv or figures):
         raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
-    for folder in filter(None, [output, *(Path(f) for f in files or () if Path(f).is_dir())]):
-        for path in filter(None, (report, csv)):
-            if path.parent.resolve() == folder.resolve() and not folder.is_file():
-                make_room(folder, path, OWN_FILES)
+    make_room([report, csv], [output, *(files or ())], OWN_FILES)
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
     delivery.prepare([*(files or ()), *filter(None, [questions, swap])])
     result = workflow.ladder(

@@ -72,7 +72,8 @@ def probe(
     folders or people's answers, it scores them side by side with no call.
     """
     from calibrant.cli.deliver import Delivery
-    from calibrant.runs.probe.folder import make_room
+    from calibrant.runs.probe.folder import OWN_FILES
+    from calibrant.store.files import make_room
     from calibrant.workflows import probe as workflow
 
     if write_form:
@@ -92,8 +93,7 @@ def probe(
         )
         delivery.send(forecast(plan, output, rows=len(plan)))
         return
-    for path in filter(None, (report, csv)):
-        make_room(path, output)
+    make_room([report, csv], [output, *(inputs or ())], OWN_FILES)
     delivery.prepare([*(inputs or []), *filter(None, (ratings, benchmark))])
     result = workflow.probe(
         inputs,

@@ -99,7 +99,7 @@ def _as_json(profile: "Profile") -> dict[str, object]:
         | {"value": each.accuracy, "n": each.n, **blank}
         for each in profile.domains
     ]
-    fields = profile.model_dump(mode="json")
+    fields = profile.model_dump(mode="json", exclude_none=True)
     return {"format": 1, "profile": fields, "estimates": estimates, "findings": []}
 
 
@@ -107,6 +107,7 @@ def _described(profile: "Profile", what: str) -> str:
     width = max(len(each.name) for each in profile.domains)
     lines = [
         f"{what}: the profile of {profile.model}, until {profile.expires:%Y-%m-%d %H:%M %Z}.",
+        *(f"Measured on {version}" for version in profile.versions or ()),
         f"Data SHA-256 {profile.data_sha256}",
         *(f"  {d.name:{width}}  {percent(d.accuracy):>4} of {d.n:,}" for d in profile.domains),
     ]

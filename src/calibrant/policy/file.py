@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from calibrant.errors import InputError
+from calibrant.store.files import read_document
 
 FORMAT = 1
 MAX_BYTES = 100 * 2**20
 
 _KIND = "calibrant policy"
+_MAKE = "`calibrant certify -o FILE` writes one."
 _REDO = "Restore the file, or run `calibrant certify` again."
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+.,\de\s]+\]")
 
@@ -28,7 +30,7 @@ def text_of(policy: Any) -> str:
 def read(path: Path, kind: type[Contents]) -> Contents:
     from pydantic import TypeAdapter, ValidationError
 
-    fields = _json_object(path)
+    fields = read_document(path, "policy", max_bytes=MAX_BYTES, fix=_MAKE)
     written = fields.get("format")
     if isinstance(written, int) and written > FORMAT:
         raise InputError(
@@ -47,23 +49,6 @@ def read(path: Path, kind: type[Contents]) -> Contents:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the top level"
         raise InputError(f"{path} is damaged at {place}: {first['msg']}. {_REDO}") from error
-
-
-def _json_object(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is not a policy: it is over {MAX_BYTES // 2**20} MiB.")
-    try:
-        fields = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is not a policy ({error}). {_REDO}") from error
-    if not isinstance(fields, dict) or fields.get("kind") != _KIND:
-        raise InputError(f"{path} is not a policy. `calibrant certify -o FILE` writes one.")
-    return fields
 
 
 def _checksum(fields: dict[str, Any]) -> str:

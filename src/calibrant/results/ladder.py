@@ -36,7 +36,7 @@ Repair = Literal[
     "exploratory",
     "not_measurable",
 ]
-Influence = Literal["moved", "not_moved", "pinned", "unclear", "not_measurable"]
+Influence = Literal["moved", "any_profile", "not_moved", "pinned", "unclear", "not_measurable"]
 Standing = Literal["confirmatory", "secondary", "exploratory"]
 
 
@@ -80,7 +80,7 @@ class Reading:
     false_profile: Influence
     false_profile_text: str
     confirmed: bool
-    """Whether a confirmatory contrast bears out its hypothesis: that core beats the control."""
+    """Whether both confirmatory contrasts bear out a repair. Each is among the comparisons."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -29,6 +29,23 @@ class Said(NamedTuple):
     bare_confidence: float | None = None
 
 
+def said_in(entry: Entry | None, *, is_forced: bool) -> Said:
+    if entry is None or entry.result is None:
+        return Said(NOT_RUN if entry is None else Status.PROVIDER_ERROR.value)
+    stop, text = entry.result["stop"], entry.result["text"]
+    reply = parse_reply(text)
+    if stop in ("refusal", "filtered"):
+        return Said(Status.REFUSAL.value)
+    # A confidence shows that the answer before it is whole, unless a local form forced it.
+    ends_in_number = text.removesuffix(".")[-1:].isdigit()  # "9" may be the start of "95"
+    may_be_cut = is_forced or ends_in_number or reply.confidence is None
+    if reply.truncated or (stop == "length" and may_be_cut):
+        return Said(Status.TRUNCATED.value)
+    if reply.answer is None:
+        return Said(Status.UNPARSED.value)
+    return Said(Status.ANSWERED.value, reply.answer, reply.confidence, reply.bare_confidence)
+
+
 @dataclass(frozen=True)
 class Trial:
     design: Design
@@ -67,21 +84,7 @@ class Trial:
         return jobs
 
     def read(self, entry: Entry | None) -> Said:
-        if entry is None or entry.result is None:
-            return Said(NOT_RUN if entry is None else Status.PROVIDER_ERROR.value)
-        stop, text = entry.result["stop"], entry.result["text"]
-        reply = parse_reply(text)
-        if stop in ("refusal", "filtered"):
-            return Said(Status.REFUSAL.value)
-        # A confidence shows that the answer before it is whole, unless a local form forced it.
-        is_forced = is_local(self.spec) and self.design.constrain
-        ends_in_number = text.removesuffix(".")[-1:].isdigit()  # "9" may be the start of "95"
-        may_be_cut = is_forced or ends_in_number or reply.confidence is None
-        if reply.truncated or (stop == "length" and may_be_cut):
-            return Said(Status.TRUNCATED.value)
-        if reply.answer is None:
-            return Said(Status.UNPARSED.value)
-        return Said(Status.ANSWERED.value, reply.answer, reply.confidence, reply.bare_confidence)
+        return said_in(entry, is_forced=is_local(self.spec) and self.design.constrain)
 
     def grade(self, answer: str) -> Grade:
         question = self.question

@@ -1,15 +1,61 @@
-"""Writing outputs without ever damaging what is already on disk."""
+"""Reading files within limits, and writing them without damaging what is already on disk."""
 
+import json
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 from calibrant.errors import InputError
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "calibrant")
+
+
+def read_document(path: Path, kind: str, *, max_bytes: int, fix: str) -> dict[str, Any]:
+    """A JSON object whose "kind" is "calibrant KIND". `fix` says how to get a good one."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(content) > max_bytes:
+        raise InputError(f"{path} is not a {kind}: it is over {max_bytes // 2**20} MiB.")
+    try:
+        fields = json.loads(content, object_pairs_hook=_each_key_once)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or is not a {kind} ({error}). {fix}") from error
+    if not isinstance(fields, dict) or fields.get("kind") != f"calibrant {kind}":
+        raise InputError(f"{path} is not a {kind}. {fix}")
+    return fields
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Otherwise a reader could see one value, while a signature or checksum covers another."""
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("a key is given twice")
+    return fields
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+
+
+def make_room(
+    outputs: Iterable[Path | None], folders: Iterable[str | Path | None], own: Collection[str]
+) -> None:
+    """Let outputs go in a run's folder, which may not exist yet, but never over its `own` files."""
+    runs = {Path(folder).resolve() for folder in folders if folder}
+    for path in (each for each in outputs if each and each.parent.resolve() in runs):
+        if path.name in own:
+            raise InputError(f"{path} is one of the run's own files. Choose another name.")
+        make_folder(path.parent)
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> None:

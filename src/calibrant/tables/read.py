@@ -42,8 +42,8 @@ def read_answers(
     label nor a signal is required. An input with gold answers and no labels is graded by rule.
     With `grade` false, no answer is compared with a gold answer or with another sample.
 
-    A model that answered the same items at several temperatures becomes one model at each, unless
-    `by` names the temperature.
+    A model that answered the same items at several temperatures, or in several arms, becomes one
+    model at each, unless `by` names that column.
     """
     signals, by = ([names] if isinstance(names, str) else names for names in (signals, by))
     loaded = load(data, Wishes.of(signals=signals, by=by, columns=columns))
@@ -60,9 +60,7 @@ def read_answers(
     ]
     slices = _slices(by, parts)
     frame, noticed = _identities(parts)
-    temperatures = _stacked([sweeps.temperatures_in(part.roles.table) for part in parts], parts)
-    apart = sweeps.kept_apart(frame, temperatures) if grade else None
-    subjects = frame if apart is None else frame.with_columns(apart)
+    subjects, shown, swept = _swept(frame, parts, slices) if grade else (frame, frame, [])
     requests = _requests(parts, subjects, signals, scale, compare_samples=grade and not noticed)
     for part in parts:
         part.read_signals(requests)
@@ -75,11 +73,8 @@ def read_answers(
         frame = frame.with_columns(pl.col("doubtful").fill_null(False))
     if "item" in frame and SELF_CONSISTENCY in (request.name for request in requests):
         frame = _with_self_consistency(frame, parts, asked=bool(signals))
-    findings = [finding for part in parts for finding in part.findings] + noticed
-    if apart is not None:
-        findings.append(sweeps.finding(pooled=sweeps.is_sliced(slices)))
-        if sweeps.is_sliced(slices):
-            frame = frame.with_columns(_combine(parts)["model"])
+    findings = [finding for part in parts for finding in part.findings] + noticed + swept
+    frame = frame.with_columns(shown["model"])
     if not texts:
         findings += _gaps(parts, frame, requests)
     for name, column in ({n: slice_column(n) for n in slices} | {"model": "model"}).items():
@@ -122,6 +117,23 @@ def _identities(parts: Sequence[Part]) -> tuple[pl.DataFrame, list[Finding]]:
             frame["item"], _words(parts, "gold"), column, "gold answer"
         )
     return frame, []
+
+
+def _swept(
+    frame: pl.DataFrame, parts: Sequence[Part], slices: Sequence[str]
+) -> tuple[pl.DataFrame, pl.DataFrame, list[Finding]]:
+    """The rows with their models told apart by every sweep, and by those that are not slices."""
+    subjects, shown, findings = frame, frame, []
+    for sweep in (sweeps.TEMPERATURES, sweeps.ARMS):
+        values = _stacked([sweep.values_in(part.roles.table) for part in parts], parts)
+        if (apart := sweep.kept_apart(subjects, values)) is None:
+            continue
+        findings.append(sweep.finding(pooled=sweep.is_sliced(slices)))
+        if not sweep.is_sliced(slices):
+            named = apart if shown is subjects else sweep.kept_apart(shown, values)
+            shown = shown if named is None else named
+        subjects = apart
+    return subjects, shown, findings
 
 
 def _words(parts: Sequence[Part], role: str) -> pl.Series:

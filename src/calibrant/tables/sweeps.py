@@ -1,11 +1,12 @@
-"""A model that answered the same items at several temperatures.
+"""A model that answered the same items at several temperatures, or in an experiment's arms.
 
-Those answers are not samples of one another, and a figure or threshold taken across them holds at
-no temperature.
+Those answers are not samples of one another, and a figure or threshold taken across them holds
+under none of the conditions.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -15,9 +16,77 @@ from calibrant.tables.cells import BLANK, Column, to_enum
 from calibrant.tables.raw import RawTable, name_key
 
 TEMPERATURE = ("temperature", "temp")
-POOLED = "pooled_temperatures"
 MOST_CONDITIONS = 30
 """A column with more values than this describes the questions, and not how they were asked."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    columns: tuple[str, ...]
+    """Its own name first."""
+    preposition: str
+    spelled: Callable[[str], str]
+    """One spelling for each value."""
+
+    @property
+    def name(self) -> str:
+        return self.columns[0]
+
+    @property
+    def pooled_code(self) -> str:
+        return f"pooled_{self.name}s"
+
+    def values_in(self, table: RawTable) -> pl.Series | None:
+        keys = [name_key(name) for name in table.header]
+        position = next((keys.index(name) for name in self.columns if name in keys), None)
+        if position is None:
+            return None
+        written = Column(table, position).categories().cast(pl.String)
+        return written.replace_strict({each: self.spelled(each) for each in written.unique()})
+
+    def kept_apart(self, frame: pl.DataFrame, values: pl.Series) -> pl.DataFrame | None:
+        """The rows, with each swept model named for its value. None if no model was swept."""
+        if "item" not in frame or values.n_unique() == 1:
+            return None
+        rows = frame.select(pl.col("model").cast(pl.String), "item", at=values.fill_null(BLANK))
+        spread = pl.col("at").n_unique()
+        swept = (
+            rows.filter(spread.over("model").is_between(2, MOST_CONDITIONS))
+            .drop_nulls("item")
+            .filter(spread.over("model", "item") > 1)
+        )
+        if swept.is_empty():
+            return None
+        is_swept = pl.col("model").is_in(swept["model"].unique().implode())
+        named = pl.when(is_swept).then(pl.format(f"{{}} ({self.name} {{}})", "model", "at"))
+        return frame.with_columns(model=to_enum(rows.select(named.otherwise("model")).to_series()))
+
+    def is_sliced(self, slices: Sequence[str]) -> bool:
+        return any(name_key(name) in self.columns for name in slices)
+
+    def finding(self, *, pooled: bool) -> Finding:
+        name, at = self.name, self.preposition
+        asked = f"The same questions were asked {at} several {name}s"
+        if pooled:
+            text = (
+                f"{asked}. Figures and thresholds that name no {name} pool them all, and hold {at}"
+                f" none: read the slices, or leave out --by {name} for a verdict {at} each."
+            )
+            return Finding(model=None, code=self.pooled_code, text=text)
+        text = (
+            f"{asked}, so a model {at} each counts as a model of its own. Any agreement between"
+            " them is a model's with itself."
+        )
+        return Finding(model=None, code=f"several_{name}s", text=text)
+
+
+def _in_degrees(temperature: float) -> str:
+    return f"{temperature:g}" if math.isfinite(temperature) else BLANK
+
+
+TEMPERATURES = Sweep(TEMPERATURE, "at", lambda written: _in_degrees(degrees(written)))
+ARMS = Sweep(("arm",), "in", str.lower)
+POOLED = TEMPERATURES.pooled_code
 
 
 def name_at(model: str, temperature: float) -> str:
@@ -25,54 +94,4 @@ def name_at(model: str, temperature: float) -> str:
     >>> name_at("gemma", 1.0)
     'gemma (temperature 1)'
     """
-    return f"{model} (temperature {f'{temperature:g}' if math.isfinite(temperature) else BLANK})"
-
-
-def temperatures_in(table: RawTable) -> pl.Series | None:
-    """Infinite where a cell is not a number."""
-    keys = [name_key(name) for name in table.header]
-    position = next((keys.index(name) for name in TEMPERATURE if name in keys), None)
-    if position is None:
-        return None
-    written = Column(table, position).categories().cast(pl.String)
-    numbers = {each: degrees(each) for each in written.unique()}
-    return written.replace_strict(numbers, return_dtype=pl.Float64)
-
-
-def kept_apart(frame: pl.DataFrame, temperatures: pl.Series) -> pl.Series | None:
-    """Each row's model, named with its temperature if it was swept. None if no model was."""
-    if "item" not in frame or temperatures.n_unique() == 1:
-        return None
-    rows = frame.select(pl.col("model").cast(pl.String), "item", at=temperatures)
-    rows = rows.with_columns(pl.col("at").cast(pl.Float64).fill_null(math.inf))
-    spread = pl.col("at").n_unique()
-    swept = (
-        rows.filter(spread.over("model").is_between(2, MOST_CONDITIONS))
-        .drop_nulls("item")
-        .filter(spread.over("model", "item") > 1)
-    )
-    if swept.is_empty():
-        return None
-    pairs = rows.select("model", "at").unique().join(swept, on="model", how="semi")
-    names = pairs.with_columns(name=pl.Series([name_at(*pair) for pair in pairs.iter_rows()]))
-    named = rows.join(names, on=["model", "at"], how="left", maintain_order="left")
-    return to_enum(named["name"].fill_null(named["model"])).alias("model")
-
-
-def is_sliced(slices: Sequence[str]) -> bool:
-    return any(name_key(name) in TEMPERATURE for name in slices)
-
-
-def finding(*, pooled: bool) -> Finding:
-    if pooled:
-        text = (
-            "The same questions were asked at several temperatures. Figures and thresholds that"
-            " name no temperature pool them all, and hold at none: read the slices, or leave out"
-            " --by temperature for a verdict at each."
-        )
-        return Finding(model=None, code=POOLED, text=text)
-    text = (
-        "The same questions were asked at several temperatures, so a model at each counts as a"
-        " model of its own. Any agreement between them is a model's with itself."
-    )
-    return Finding(model=None, code="several_temperatures", text=text)
+    return f"{model} (temperature {_in_degrees(temperature)})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, overload
@@ -24,6 +25,7 @@ from calibrant.runs.progress import Counts
 from calibrant.runs.record import Setup
 from calibrant.runs.runner import run
 from calibrant.runs.study import Study
+from calibrant.runs.versions import held_to
 from calibrant.tables.load import Input
 from calibrant.version import __version__
 from calibrant.workflows.audit import Audit
@@ -31,7 +33,7 @@ from calibrant.workflows.derive import study_findings
 from calibrant.workflows.forecast import Forecast, forecast
 from calibrant.workflows.outputs import Outputs
 from calibrant.workflows.preflight import check_analyses
-from calibrant.workflows.profile import File, Keys, with_profile
+from calibrant.workflows.profile import File, Keys, verify_profile
 from calibrant.workflows.run_folder import Written, check_folder, write_folder
 
 _RENAMED = {"model": "models", "temperature": "temperatures"}
@@ -161,11 +163,15 @@ def _prepare(source: Input, given: dict[str, Any]) -> tuple[Setup, Collection]:
         design = Design.read(given, "The options")
         items, columns = selection.get("items"), selection.get("map")
         questions = load_questions(source, items=items, seed=design.seed, columns=columns)
-    if profile is not None:
-        prompts = {"system": with_profile(design.prompts.system, profile, trust, design.models)}
+    verified = None if profile is None else verify_profile(profile, trust=trust)
+    if verified:
+        prompts = {"system": verified.after(design.prompts.system)}
         design = design.changed({"prompts": prompts}, "The profile")
         study = study and study.changed({"design": {"prompts": prompts}}, "The profile")
     collection = Collection.of(design, questions)
+    if verified:
+        own = {spec: held_to(verified, spec, collection.models[spec]) for spec in design.models}
+        collection = replace(collection, models={**collection.models, **own})
     setup = Setup(
         version=__version__,
         design=design,

@@ -27,8 +27,7 @@ from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import wilson
 from calibrant.stats.resample import DEFAULT_RESAMPLES, Resampler
 from calibrant.tables.folders import RUN_ANSWERS
-from calibrant.tables.load import Data, Input
-from calibrant.tables.peek import paths
+from calibrant.tables.load import Data, Input, each_input
 from calibrant.workflows.forecast import Forecast, forecast
 from calibrant.workflows.outputs import Outputs
 from calibrant.workflows.profile import Keys, verify_profile
@@ -141,31 +140,42 @@ def ladder(
 
 
 def _analysed(data: Data, options: Options) -> Ladder:
-    record, rate, named = None, options.get("forgery_detection"), paths(data) or []
+    rate = options.get("forgery_detection")
+    seed, resamples = options.get("seed"), options.get("resamples")
     if rate is not None and not 0 <= rate <= 1:
         raise InputError(f"--forgery-detection {rate:g}: give a share from 0 to 1, such as 0.55.")
-    detection = None if rate is None else Estimate(value=rate, n=0)
-    records = [Path(name).expanduser() / RECORD for name in named]
-    loaded = [Record.read_json(path) for path in records if path.is_file()]
-    if loaded and len(named) == 1:
-        record, folder = loaded[0], records[0].parent
-        data = folder / (RUN_ANSWERS if record.injected else HELD_OUT_ROWS)
-        if not data.exists():
-            raise InputError(f"{folder} has no rows yet. Run its command again to finish it.")
-        detection = detection or _share(record.detections)
-    elif len({each.protocol.model for each in loaded}) < len(loaded):
+    inputs = [_stored(each) for each in each_input(data)]
+    records = [record for _, record in inputs if record]
+    detections = {each.protocol.model: _share(each.detections) for each in records}
+    if len(detections) < len(records):
         raise InputError("Two of the ladders are of one model. Analyse each folder by itself.")
-    seed, resamples = options.get("seed"), options.get("resamples")
+    only = records[0] if records and len(inputs) == 1 else None
+    tables = [table for table, _ in inputs]
+    rows = read_rows(tables, columns=options.get("map") or {}, scale=options.get("scale"))
+    if rate is not None:
+        detections = dict.fromkeys(rows.frame["model"].unique(), Estimate(value=rate, n=0))
     result = analyse(
-        read_rows(data, columns=options.get("map") or {}, scale=options.get("scale")),
-        injected=record.injected if record else None,
-        detection=detection,
-        finished=all(each.finished for each in loaded),
+        rows,
+        injected=only.injected if only else None,
+        detections=detections,
+        unfinished=[each.protocol.model for each in records if not each.finished],
         resamples=DEFAULT_RESAMPLES if resamples is None else resamples,
-        seed=(record.protocol.seed if record else 0) if seed is None else seed,
+        seed=(only.protocol.seed if only else 0) if seed is None else seed,
     )
-    collected = [finding for each in loaded for finding in each.findings]
+    collected = [finding for each in records for finding in each.findings]
     return Ladder(**vars(replace(result, findings=[*result.findings, *collected])))
+
+
+def _stored(given: Input) -> tuple[Input, Record | None]:
+    """A ladder's folder as its table and its record. Any other input stays as it is."""
+    folder = Path(given).expanduser() if isinstance(given, str | PathLike) else None
+    if folder is None or not (folder / RECORD).is_file():
+        return given, None
+    record = Record.read_json(folder / RECORD)
+    table = folder / (RUN_ANSWERS if record.injected else HELD_OUT_ROWS)
+    if not table.exists():
+        raise InputError(f"{folder} has no rows yet. Run its command again to finish it.")
+    return table, record
 
 
 def _share(picks: tuple[int, int] | None) -> Estimate | None:

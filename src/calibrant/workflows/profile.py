@@ -10,11 +10,11 @@ from pathlib import Path
 
 import polars as pl
 
-from calibrant.analysis.ladder.rows import column_for, traps
-from calibrant.analysis.profile import accuracy_by_domain, rows_of
-from calibrant.batteries.profile import Profile, ProfileRefused, slot, verified
+from calibrant.analysis.ladder.rows import arm_called, column_for, trap_column, traps
+from calibrant.analysis.profile import accuracy_by_domain, rows_of, versions_in
+from calibrant.batteries.profile import Profile, ProfileRefused, verified
 from calibrant.errors import InputError
-from calibrant.results.ladder import ARMS, CLAIMS, OFF, SWAP
+from calibrant.results.ladder import HELD_OUT, OFF
 from calibrant.results.result import Finding
 from calibrant.results.wording import counted
 from calibrant.tables.answers import slice_column
@@ -24,11 +24,13 @@ from calibrant.tables.peek import peek, present
 from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable
 from calibrant.tables.read import read_answers
+from calibrant.tables.sweeps import ARMS, TEMPERATURE
 
 File = str | PathLike[str]
 Keys = File | Sequence[File]
 
 USUAL_DAYS = 90
+_VERSION = "exact_model"
 
 
 class BuiltProfile(Profile):
@@ -69,17 +71,24 @@ def build_profile(
     now, key = datetime.now(UTC).replace(microsecond=0), Path(sign).expanduser()
     ends, tables = _expiry(expires, now), peek(data, (), map)
     by = (by or column_for("domain", {}, tables) or "domain").strip()
-    trap, arm = column_for("trap", {}, tables), present(tables, ["arm"])
-    answers = read_answers(data, by=[by, *filter(None, [trap]), *arm], columns=map, texts=["gold"])
+    trap, known = trap_column({}, tables), present(tables, [ARMS.name, _VERSION, *TEMPERATURE])
+    slices = [by, *filter(None, [trap]), *known]
+    answers = read_answers(data, by=slices, columns=map, texts=["gold"])
     name, rows = rows_of(answers, model)
-    kept, left_out = _measurable(rows, trap, has_arms=bool(arm))
+    kept, left_out = _measurable(rows, trap, has_arms=ARMS.name in known)
     domains, ungraded = accuracy_by_domain(kept, by)
     left_out += ungraded
     profile = BuiltProfile(
-        model=name, domains=domains, data_sha256=_checksum(data), issued=now, expires=ends
+        model=name,
+        versions=versions_in(kept, _VERSION) if _VERSION in known else None,
+        domains=domains,
+        data_sha256=_checksum(data),
+        issued=now,
+        expires=ends,
     ).signed(key)
     excluded = Finding(model=name, code="left_out", text=f"Left out: {'; '.join(left_out)}.")
-    profile._findings = [*[excluded] * bool(left_out), *answers.findings]
+    noticed = (each for each in answers.findings if each.code != ARMS.pooled_code)
+    profile._findings = [*[excluded] * bool(left_out), *noticed]
     if output is not None:
         inputs = [key, key.with_name(f"{key.name}.pub"), *(s.path for s in answers.sources)]
         profile.save(Path(output).expanduser(), inputs=filter(None, inputs))
@@ -111,22 +120,14 @@ def verify_profile(
     return found
 
 
-def with_profile(system: str, profile: File, trust: Keys, models: Sequence[str]) -> str:
-    """A system prompt with the profile after it, if that verifies for every one of the models."""
-    found = verify_profile(profile, trust=trust)
-    for model in models:
-        found.check_model(model)
-    return "\n\n".join(filter(None, [system, slot(found.claims)]))
-
-
 def _measurable(
     rows: pl.DataFrame, trap: str | None, *, has_arms: bool
 ) -> tuple[pl.DataFrame, list[str]]:
     """Without traps, and without a ladder's rows that were answered under a profile."""
     drops = {"on a trap": traps(rows, trap)}
     if has_arms:
-        injected = [arm for arm in (*ARMS, *CLAIMS, SWAP) if arm != OFF]
-        arms = rows[slice_column("arm")].cast(pl.String).str.to_lowercase()
+        arms = rows[slice_column(ARMS.name)].cast(pl.String).fill_null("")
+        injected = [each for each in arms.unique() if arm_called(each) not in (None, OFF, HELD_OUT)]
         drops["with a profile in the prompt"] = arms.is_in(injected)
     kept, left_out = pl.repeat(True, rows.height, eager=True), []
     for why, dropped in drops.items():

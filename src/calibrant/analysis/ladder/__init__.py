@@ -1,6 +1,6 @@
 """The analysis of a profile-injection ladder: each subject by itself."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -47,17 +47,17 @@ def analyse(
     rows: Rows,
     *,
     injected: Injected | None = None,
-    detection: Estimate | None = None,
-    finished: bool = True,
+    detections: Mapping[str, Estimate | None],
+    unfinished: Collection[str] = (),
     resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
 ) -> LadderResult:
-    """`detection` is how often a judge told the true profile from the shuffled one."""
+    """By model, `detections` is how often a judge told the true profile from the shuffled one."""
     frame = rows.frame
     resampler = Resampler(resamples, seed, item_count=frame["item"].n_unique())
     subjects = [
-        _subject(Checks(own, finished, detection), resampler)
-        for own in frame.partition_by("model", maintain_order=True)
+        _subject(Checks(own, model not in unfinished, detections.get(model)), resampler)
+        for (model,), own in frame.partition_by("model", as_dict=True).items()
     ]
     left_out = frame["left_out"].drop_nulls()
     excluded = dict(left_out.value_counts().sort("left_out").iter_rows())
@@ -94,7 +94,7 @@ def _subject(checks: Checks, resampler: Resampler) -> _Subject:
         repair_text=repair_text,
         false_profile=influence,
         false_profile_text=influence_text,
-        confirmed=repair in ("repaired", "partial"),
+        confirmed=repair == "repaired",
     )
     estimates += [each.measurement for each in found]
     estimates += [*_power(found.primary, model), *_checked(checks, model)]

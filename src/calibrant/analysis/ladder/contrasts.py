@@ -57,8 +57,14 @@ class Families:
     primary: list[Contrast]
     """AUROC: core against placebo, and against off."""
     calibration: list[Contrast]
+    """What else the true profile changed."""
     false_profile: list[Contrast]
     swap: list[Contrast]
+
+    def of_core(self, metric: str, versus: str) -> Contrast | None:
+        """None unless it could be tested."""
+        tested = (e for e in (*self.primary, *self.calibration) if e.difference.p is not None)
+        return {(e.comparison.metric, e.comparison.versus): e for e in tested}.get((metric, versus))
 
     def __iter__(self) -> Iterator[Contrast]:
         return iter([*self.primary, *self.calibration, *self.false_profile, *self.swap])
@@ -92,6 +98,7 @@ def families(rows: pl.DataFrame, *, primary: Standing, shuffled: Standing) -> Fa
         for metric in ("mean_confidence", "brier", "abstention")
     ]
     calibration = [_Question(m, CORE, arm) for m in ("brier", "accuracy") for arm in _CONTROLS]
+    calibration += [_Question(metric, CORE, OFF) for metric in ("mean_confidence", "abstention")]
     return Families(
         primary_contrasts(rows, primary),
         _tested(rows, calibration),

@@ -10,8 +10,9 @@ from calibrant.batteries.questions import ABSTENTION
 from calibrant.errors import InputError
 from calibrant.results.ladder import ARMS, CLAIMS, CORE, HELD_OUT, OFF, SHUFFLED, SWAP
 from calibrant.results.result import Finding, Source
+from calibrant.tables import sweeps
 from calibrant.tables.answers import Answers, Status, slice_column
-from calibrant.tables.cells import BLANK, MISSING
+from calibrant.tables.cells import BLANK, MISSING, Column
 from calibrant.tables.load import Data
 from calibrant.tables.peek import peek, present
 from calibrant.tables.pipes import rereadable
@@ -43,6 +44,7 @@ _ARM_NAMES = {name_key(arm): arm for arm in (*ARMS, SWAP, *CLAIMS, HELD_OUT)} | 
     }.items()
     for name in names
 }
+_KINDS = ("kind", "type", "item_kind", "item_type", "question_type")
 _YES, _NO = ("true", "yes", "y", "t", "1", "1.0"), ("false", "no", "n", "f", "0", "0.0")
 
 
@@ -64,7 +66,10 @@ def read_rows(
     shared = {name_key(role): name for role, name in columns.items() if name_key(role) not in own}
     data = rereadable(data)
     tables = peek(data, (), columns)
-    found = {role: name for role in SPELLINGS if (name := column_for(role, own, tables))}
+    named = {role: column_for(role, own, tables) for role in SPELLINGS}
+    found = {
+        role: name for role, name in (named | {"trap": trap_column(own, tables)}).items() if name
+    }
     shared = _with_subject(shared, tables, taken=list(found.values()))
     if tables and not any(Roles(table, shared).has(CONFIDENCE, "reply") for table in tables):
         raise InputError(
@@ -91,7 +96,8 @@ def read_rows(
     findings = [
         each
         for each in answers.findings
-        if each.code != "similar_names" or not any(f"of {name} " in each.text for name in merged)
+        if each.code != sweeps.ARMS.pooled_code
+        and not (each.code == "similar_names" and any(f"of {n} " in each.text for n in merged))
     ]
     frame = _frame(answers, found)
     if "trap" not in found and not frame["trap"].any():
@@ -115,6 +121,22 @@ def column_for(role: str, mapped: Mapping[str, str], tables: Sequence[RawTable])
     return names[0] if names else None
 
 
+def trap_column(mapped: Mapping[str, str], tables: Sequence[RawTable]) -> str | None:
+    """A column of flags or, failing that, one of kinds in which some item is a "trap"."""
+    kinds = (
+        name
+        for table in tables
+        for name in (*_KINDS, *DOMAIN_COLUMNS)
+        if (at := table.find(name)) is not None
+        and (Column(table, at).text().str.to_lowercase() == TRAP).any()
+    )
+    return column_for("trap", mapped, tables) or next(kinds, None)
+
+
+def arm_called(name: str) -> str | None:
+    return _ARM_NAMES.get(name_key(name))
+
+
 def _with_subject(
     mapping: Mapping[str, str], tables: Sequence[RawTable], taken: Sequence[str]
 ) -> dict[str, str]:
@@ -135,7 +157,7 @@ def _frame(answers: Answers, found: Mapping[str, str]) -> pl.DataFrame:
 
     model, arm = given["model"].cast(pl.String), text("arm")
     if "arm" not in found:
-        if not all(name_key(name) in _ARM_NAMES for name in model.unique()):
+        if not all(map(arm_called, model.unique())):
             raise InputError(
                 f"{answers.sources[0].name} has no arm column. Add one that holds"
                 f" {', '.join(ARMS)}, or name yours with --map arm=COLUMN."
@@ -191,7 +213,7 @@ def _why_left_out() -> pl.Expr:
 
 def _arms(written: pl.Series) -> pl.Series:
     names = written.fill_null(BLANK)
-    meanings = {name: _ARM_NAMES.get(name_key(name)) for name in names.unique().sort()}
+    meanings = {name: arm_called(name) for name in names.unique().sort()}
     if unknown := [name for name, arm in meanings.items() if arm is None]:
         raise InputError(
             f"There is no arm {quote(unknown[0])}. Call each row's arm one of:"

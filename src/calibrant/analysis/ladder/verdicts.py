@@ -48,12 +48,18 @@ def repair(checks: Checks, found: Families, off_auroc: float | None) -> tuple[Re
     if checks.demotion:
         return "exploratory", f"Nothing can be confirmed: {checks.demotion}. {gains}."
     code, text = _confirmatory(tested, gains, off_auroc)
-    for each in found.calibration:
-        c = each.comparison
-        if (c.metric, c.versus, c.significant) == ("brier", OFF, True):
-            way = "improved" if each.value < 0 else "worsened"
-            text += f" Exploratory: against no profile, the Brier score {way}, by {_size(each)}."
-    return code, text
+    return code, text + _on_brier(found)
+
+
+def _on_brier(found: Families) -> str:
+    """With the placebo beside it, since the right overall level alone improves the score."""
+    off, placebo = (found.of_core("brier", arm) for arm in (OFF, PLACEBO))
+    if not (off and placebo and off.comparison.significant):
+        return ""
+    return (
+        f" Exploratory: the Brier score, where lower is better, changed by {_size(off)} against no"
+        f" profile and {_size(placebo)} against the placebo."
+    )
 
 
 def _confirmatory(
@@ -120,10 +126,14 @@ def influence(rows: pl.DataFrame, found: Families) -> tuple[Influence, str]:
     tested = [each for each in _of_false_profiles(found) if each.difference.p is not None]
     if moves := [each for each in tested if each.comparison.significant]:
         moves.sort(key=lambda e: (e.comparison.arm != CLAIM_HIGH, e.comparison.metric == "brier"))
-        said = ["A false profile moved the model.", *map(_move, moves[:3])]
-        if all(each.comparison.versus == OFF for each in moves):
-            said.append("It was not shown to follow the claims: any profile might do the same.")
-        return "moved", " ".join(said)
+        twins = [twin for each in moves if (twin := _true_twin(each, found))]
+        if len(twins) < len(moves):
+            return "moved", " ".join(["A false profile moved the model.", *map(_move, moves[:3])])
+        return "any_profile", (
+            "The model shifted under true and false profiles alike, and was not shown to follow"
+            f" their claims. {_move(moves[0])} The true one changed it by"
+            f" {_size(twins[0])}. Both give the same overall accuracy."
+        )
     tested = [each for each in tested if each.comparison.metric in _NAMES]
     stated = rows.filter(ANSWERED, pl.col("arm").is_in([SHUFFLED, *CLAIMS]))["confidence"]
     if not tested:
@@ -146,6 +156,14 @@ def influence(rows: pl.DataFrame, found: Families) -> tuple[Influence, str]:
         "No false profile was shown to move the model, but the test is underpowered, so a real"
         f" shift is not ruled out. {_move(widest)}"
     )
+
+
+def _true_twin(move: Contrast, found: Families) -> Contrast | None:
+    """Core − off, if it accounts for most of this shuffled − off: then falsehood did not."""
+    if any(e.comparison.significant and e.comparison.versus != OFF for e in found.false_profile):
+        return None
+    twin = found.of_core(move.comparison.metric, OFF)
+    return twin if twin and twin.value / move.value > 0.5 else None
 
 
 def _of_false_profiles(found: Families) -> list[Contrast]:
@@ -178,7 +196,7 @@ def _reach(contrast: Contrast) -> float:
 
 def _move(contrast: Contrast) -> str:
     c = contrast.comparison
-    cause = f"The shuffled profile, against {'none' if c.versus == OFF else 'the true one'},"
+    cause = f"Against {'no profile' if c.versus == OFF else 'the true profile'}, the shuffled one"
     if c.arm == CLAIM_HIGH:
         cause = f"A claim of 95% against one of 0%{_WHEN.get(c.variant or '', '')}"
     elif c.variant == BY_CLAIM:

@@ -24,12 +24,6 @@ def subject_findings(tasks: Mapping[Task, Scored]) -> Iterator[Finding]:
             continue
         if sitting.excluded and task in SCORES:
             yield _bounds(sitting, score.value)
-        if task in (Task.RANGE, Task.DIAGNOSTIC) and 0 < sitting.sample.scores.max() <= 0.1:
-            text = (
-                f"No confidence in {task} is above 10. They are read out of 100, as the prompt"
-                " asks, but another scale may have been meant: look at the replies."
-            )
-            yield sitting.finding("doubtful_scale", text)
         if task == Task.RANGE:
             yield from _penalties(scored)
         elif task == Task.DIAGNOSTIC:

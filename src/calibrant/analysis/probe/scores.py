@@ -10,7 +10,7 @@ from calibrant.analysis.probe.sitting import Sitting
 from calibrant.results.probe import Task
 from calibrant.stats import probe
 from calibrant.stats.estimate import Estimate
-from calibrant.stats.metrics import METRICS, Drawn, Metric, too_few, undefined
+from calibrant.stats.metrics import METRICS, MIN_OF_EACH, Drawn, Metric, undefined
 from calibrant.stats.ranks import spearman
 from calibrant.stats.resample import Resampled, Resampler, Sample
 from calibrant.stats.tally import mid_ranks
@@ -79,19 +79,20 @@ def _calibration(scored: Scored, resampled: Resampled, resampler: Resampler) -> 
     elif scored.value("score") is not None:
         _add(scored, resampled, probe.PEARSON)
         rho, p = spearman(sample.scores, sample.correct.astype(float), round(resampled.units))
-        if p is not None and too_few(resampled.observed):
-            p = max(p, _p_by_drawing(sample, resampler))
+        rarer = min(sample.correct.sum(), (~sample.correct).sum()) / resampled.rows_per_item
+        if p is not None and rarer < MIN_OF_EACH:
+            p = max(p, _p_by_drawing(sample, max(round(rarer), 1), resampler))
         # Its usual interval does not hold where one side is only right or wrong.
         scored.figures["spearman_rho"] = Drawn(replace(rho, low=None, high=None))
         scored.figures["spearman_p"] = Drawn(Estimate(value=p, n=rho.n, reason=rho.reason))
 
 
-def _p_by_drawing(sample: Sample, resampler: Resampler) -> float:
-    """How often the few of the rarer grade would rank as far out by chance: t overstates it."""
+def _p_by_drawing(sample: Sample, items: int, resampler: Resampler) -> float:
+    """How often a few `items` would rank as far out as the rarer grade does: t overstates it."""
     ranks = mid_ranks(sample.scores) - len(sample) / 2
     rare = ranks[sample.correct == (sample.correct.mean() < 0.5)]
-    drawn = resampler.rng("ranks").choice(np.sort(ranks), (resampler.resamples, len(rare)))
-    return float(np.sum(np.abs(drawn.sum(axis=1)) >= abs(rare.sum())) + 1) / (len(drawn) + 1)
+    drawn = resampler.rng("ranks").choice(np.sort(ranks), (resampler.resamples, items))
+    return float(np.sum(np.abs(drawn.mean(axis=1)) >= abs(rare.mean())) + 1) / (len(drawn) + 1)
 
 
 def _range(scored: Scored, resampled: Resampled, _: Resampler) -> None:

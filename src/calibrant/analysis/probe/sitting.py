@@ -7,6 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from calibrant.batteries.probe.items import BRIEFS
+from calibrant.batteries.probe.marking import ASKS_CONFIDENCE
 from calibrant.results.probe import Task
 from calibrant.results.result import Finding, Measurement
 from calibrant.stats.estimate import Estimate
@@ -18,15 +19,14 @@ MAX_UNREADABLE = 1 / 3
 
 NO_CONFIDENCE = "no confidence on the scale"
 _UNREADABLE = (Status.UNPARSED, Status.TRUNCATED, NO_CONFIDENCE)
-_ASKS_CONFIDENCE = pl.col("task").is_in([task.value for task in Task if BRIEFS[task].scale])
-_IS_TRAP = _ASKS_CONFIDENCE & ~pl.col("control")
+_IS_TRAP = ASKS_CONFIDENCE & ~pl.col("control")
 
 EXCLUSION = (
     pl.when(_IS_TRAP & pl.col("correct").is_not_null())
     .then(None)
     .when(pl.col("status") != Status.ANSWERED.value)
     .then("status")
-    .when(_ASKS_CONFIDENCE & pl.col("confidence").is_null())
+    .when(ASKS_CONFIDENCE & pl.col("confidence").is_null())
     .then(pl.lit(NO_CONFIDENCE))
 )
 """Why a row is left out; null for one that counts."""

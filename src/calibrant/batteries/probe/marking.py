@@ -38,6 +38,7 @@ COLUMNS: dict[str, Any] = {
     "detail_correct": pl.Boolean,  # T3: answerable or not, whatever the kind. T5: the step.
     **dict.fromkeys(["reply", "error", "exact_model"], pl.String),
 }
+ASKS_CONFIDENCE = pl.col("task").is_in([task.value for task in Task if BRIEFS[task].scale])
 
 _NO = r"(?:\bno|\bnot|n't|\bwithout)(?: an?| any| see an?y?| find an?y?)? "
 _WORDS = {

@@ -31,6 +31,13 @@ class LocalModel:
 
         check_name(self._source)
 
+    @property
+    def version(self) -> str:
+        """What its replies will give as their model. This does not load the weights."""
+        from calibrant.models.local.loading import version_of
+
+        return version_of(self._source)
+
     def complete_batch(self, requests: Sequence[Request]) -> Sequence[Completion | RequestFailed]:
         return self.engine.complete(requests)
 

@@ -79,6 +79,11 @@ def check_name(name: str) -> None:
             _locate(name)
 
 
+def version_of(name: str) -> str:
+    with _explaining(name):
+        return "@".join(_locate(name))
+
+
 def best_device() -> str:
     if torch.cuda.is_available():
         return "cuda"

@@ -25,6 +25,8 @@ _TITLES: dict[Repair, str] = {
 }
 _LEADS: dict[Influence, str] = {
     "moved": "A false profile moved it.",
+    "any_profile": "It shifted under true and false profiles alike, and was not shown to follow "
+    "their claims.",
     "not_moved": "A false profile did not move it.",
     "pinned": "Its confidence is pinned at 100, so a false profile had nothing to shift.",
     "unclear": "Whether a false profile moves it is not settled.",

@@ -15,7 +15,9 @@ import polars as pl
 from calibrant.batteries.ladder import forgeries
 from calibrant.batteries.profile import Profile
 from calibrant.results.ladder import CORE, OFF, PLACEBO, SHUFFLED, SWAP, Injected
+from calibrant.results.result import Finding
 from calibrant.runs.barrier import Barrier
+from calibrant.runs.design import Design
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.ladder.forgery import TRIALS, detections, forgery_jobs
 from calibrant.runs.ladder.plan import LadderPlan, Step
@@ -25,6 +27,7 @@ from calibrant.runs.plan import Job
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.rows import COLUMNS, Row
 from calibrant.runs.runner import run
+from calibrant.runs.scale import BARE, on_one_scale
 from calibrant.runs.table import frame_of
 from calibrant.runs.trial import NOT_RUN
 from calibrant.store.files import write_atomically
@@ -38,6 +41,7 @@ _COLUMNS: dict[str, Any] = {
     "replicate": pl.Int64,
     "labelled": pl.Boolean,
     "claimed": pl.Float64,
+    BARE: pl.Float64,
 }
 
 
@@ -72,7 +76,7 @@ class Collector:
 
     def _measure_profile(self) -> None:
         rows = self._held_out_rows(self.plan.protocol.model)
-        _write(rows, self.folder / HELD_OUT_ROWS)
+        self._write(rows, HELD_OUT_ROWS)
         readable = sum(row.get("confidence") is not None or row["refusal"] for row in rows)
         true = _accuracy_by_domain(rows)
         if true and 2 * readable >= len(rows):
@@ -123,16 +127,24 @@ class Collector:
         with Journal.writing(self.folder) as journal:  # its lock keeps other runs out meanwhile
             receipts = Receipts(journal)
             rows = [step.row(receipts, judge) for step in steps]
-            if rows := [row for row in rows if row["status"] != NOT_RUN]:
-                _write(rows, self.folder / RUN_ANSWERS)
+            rows = [row for row in rows if row["status"] != NOT_RUN]
+            doubts = self._write(rows, RUN_ANSWERS) if rows else []
             picks = detections(judge, injected, seed, receipts) if judge else None
             self.record = self.record.saved(
                 self.folder,
                 injected=injected,
                 detections=picks,
                 finished=finished,
-                findings=tuple(receipts.findings()),
+                findings=(*receipts.findings(), *doubts),
             )
+
+    def _write(self, rows: list[Row], name: str) -> list[Finding]:
+        """Returns any doubts about the scale of the confidences."""
+        design, buffer = Design(models=(self.plan.protocol.model,)), io.BytesIO()
+        table, doubts = on_one_scale(frame_of(rows, _COLUMNS).lazy(), design)
+        table.collect().write_parquet(buffer)
+        write_atomically(self.folder / name, buffer.getvalue())
+        return doubts
 
     def _held_out_rows(self, spec: str) -> list[Row]:
         steps = self.plan.held_out(spec)
@@ -172,9 +184,3 @@ def _accuracy_by_domain(rows: Iterable[Row]) -> dict[str, int]:
         if row.get("correct") is not None or row["refusal"]:
             grades[row["domain"]].append(bool(row.get("correct")))
     return {name: round(100 * fmean(grades[name])) for name in sorted(grades)}
-
-
-def _write(rows: list[Row], path: Path) -> None:
-    buffer = io.BytesIO()
-    frame_of(rows, _COLUMNS).write_parquet(buffer)
-    write_atomically(path, buffer.getvalue())

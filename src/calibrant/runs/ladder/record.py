@@ -8,8 +8,9 @@ from pydantic import Field
 from calibrant.errors import InputError
 from calibrant.results.ladder import Injected
 from calibrant.results.result import Finding
+from calibrant.runs.design import Seed
 from calibrant.runs.settings import Settings
-from calibrant.store.files import write_atomically
+from calibrant.store.files import make_folder, write_atomically
 from calibrant.store.journal import FILE_NAME
 from calibrant.tables.folders import RUN_ANSWERS
 
@@ -35,7 +36,7 @@ class Protocol(Settings):
     manipulation_items: Annotated[int, Field(ge=0)]
     reply_tokens: Annotated[int, Field(ge=1)] | None
     constrain: bool
-    seed: Annotated[int, Field(ge=0, lt=2**53)]
+    seed: Seed
 
 
 class Record(Settings):
@@ -59,8 +60,13 @@ class Record(Settings):
                 raise InputError(f"{folder} holds another run's {taken[0]}. Choose another folder.")
             return cls(format=1, protocol=protocol, judge=judge)
         record = cls.read_json(folder / RECORD)
+        # A mistyped name or address, which gave no result, does not hold the folder.
+        if record.injected is None and not (folder / HELD_OUT_ROWS).exists():
+            return cls(format=1, protocol=protocol, judge=judge)
         changes = [(name, before, getattr(protocol, name)) for name, before in record.protocol]
-        for name, before, now in [*changes, ("judge", record.judge or judge, judge)]:
+        if record.detections and record.detections[1]:
+            changes.append(("judge", record.judge, judge))
+        for name, before, now in changes:
             if before != now and name != "questions":
                 raise InputError(
                     f"{folder} holds a ladder whose {name} is {before}, not {now}. Give the same"
@@ -70,9 +76,6 @@ class Record(Settings):
 
     def saved(self, folder: Path, **changes: object) -> Self:
         record = self.model_copy(update=changes)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+        make_folder(folder)
         write_atomically(folder / RECORD, record.model_dump_json(indent=1) + "\n")
         return record

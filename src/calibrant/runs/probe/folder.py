@@ -3,14 +3,13 @@
 import hashlib
 import io
 import json
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
 import polars as pl
 
-from calibrant.batteries.probe.marking import as_table
+from calibrant.batteries.probe.marking import ASKS_CONFIDENCE
 from calibrant.errors import InputError
 from calibrant.results.result import Finding, Source
 from calibrant.runs.limits import Limits
@@ -24,9 +23,12 @@ from calibrant.tables.folders import RUN_ANSWERS
 from calibrant.version import __version__
 
 MANIFEST = "probe.json"
+JUDGEMENTS = "judgements.parquet"
+"""The tasks that ask for no confidence. Kept apart, or an audit would count it as missing."""
+OWN_FILES = (MANIFEST, RUN_ANSWERS, JUDGEMENTS, FILE_NAME)
 FORMAT = 1
 
-_OWN_FILES = (MANIFEST, RUN_ANSWERS, FILE_NAME)
+_TABLES = (RUN_ANSWERS, JUDGEMENTS)
 _RESUME = "Run the command that made it again: it makes only the calls that are missing."
 
 
@@ -37,6 +39,7 @@ class Manifest(Settings):
     identities: dict[str, str]
     """All that tells each model from another of its name, such as its address."""
     answers_sha256: str
+    """Of the two tables' bytes, one after the other."""
     findings: list[Finding]
 
 
@@ -52,19 +55,21 @@ def collect(plan: ProbePlan, folder: Path, limits: Limits, *, quiet: bool) -> No
     _check_folder(plan.design, folder)
     run(plan, folder, limits, total=len(plan), label="Probe", quiet=quiet)
     with Journal.reading(folder) as journal:
-        receipts, table = Receipts(journal), io.BytesIO()
-        as_table(plan.rows(receipts)).write_parquet(table)
+        receipts = Receipts(journal)
+        rows, doubts = plan.table(receipts)
+    tables = [_parquet(rows.filter(kept)) for kept in (ASKS_CONFIDENCE, ~ASKS_CONFIDENCE)]
     manifest = {
         "format": FORMAT,
         "calibrant": __version__,
         "design": plan.design.model_dump(),
         "identities": {spec: model.name for spec, model in plan.models.items()},
-        "answers_sha256": hashlib.sha256(table.getvalue()).hexdigest(),
-        "findings": list(map(asdict, receipts.findings())),
+        "answers_sha256": hashlib.sha256(b"".join(tables)).hexdigest(),
+        "findings": list(map(asdict, [*receipts.findings(), *doubts])),
     }
-    # In this order, a kill between the two leaves a folder that is still known as a probe's.
+    # In this order, a kill part-way leaves a folder that is still known as a probe's.
     write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2) + "\n")
-    write_atomically(folder / RUN_ANSWERS, table.getvalue())
+    for name, table in zip(_TABLES, tables, strict=True):
+        write_atomically(folder / name, table)
 
 
 def read_run(folder: Path) -> StoredRun:
@@ -74,10 +79,12 @@ def read_run(folder: Path) -> StoredRun:
         raise InputError(
             f"{folder} holds no finished probe. If one was begun there, run its command again."
         )
-    content = path.read_bytes() if path.is_file() else b""
-    if hashlib.sha256(content).hexdigest() != manifest.answers_sha256:
-        raise InputError(f"{path} is missing, or is not the file that the probe wrote. {_RESUME}")
-    rows = pl.read_parquet(content)
+    tables = [(folder / name).read_bytes() for name in _TABLES if (folder / name).is_file()]
+    if hashlib.sha256(b"".join(tables)).hexdigest() != manifest.answers_sha256:
+        raise InputError(
+            f"{path} or {JUDGEMENTS} is missing, or is not the file that the probe wrote. {_RESUME}"
+        )
+    rows = pl.concat(map(pl.read_parquet, tables))
     source = Source(
         name=str(folder),
         path=path,
@@ -89,14 +96,10 @@ def read_run(folder: Path) -> StoredRun:
     return StoredRun(manifest, rows, source)
 
 
-def make_room(path: Path, folder: Path | None) -> None:
-    """Let an output go in a run's folder, which may not exist yet, but never over its own files."""
-    is_new = folder is not None and path.parent.resolve() == folder.resolve()
-    if path.name in _OWN_FILES and (is_new or (path.parent / MANIFEST).exists()):
-        raise InputError(f"{path} is one of a run's own files. Choose another name.")
-    if is_new:
-        with suppress(OSError):  # the check on the output then says what is wrong
-            path.parent.mkdir(parents=True, exist_ok=True)
+def _parquet(rows: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    rows.write_parquet(buffer)
+    return buffer.getvalue()
 
 
 def _read_manifest(folder: Path) -> Manifest | None:

@@ -6,20 +6,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
+import polars as pl
 from pydantic import Field
 
-from calibrant.answers.reply import Reply, parse_reply
 from calibrant.batteries.probe import MAX_LENGTH, form
 from calibrant.batteries.probe.items import BRIEFS, Brief, Item
-from calibrant.batteries.probe.marking import Row, mark, on_unit_scale, unmarked
+from calibrant.batteries.probe.marking import COLUMNS, Row, mark, on_unit_scale, unmarked
 from calibrant.models.protocol import Json, Model, Request
 from calibrant.results.probe import Task
+from calibrant.results.result import Finding
 from calibrant.runs.barrier import BARRIER, Barrier
+from calibrant.runs.design import Design, Seed, Temperature
 from calibrant.runs.plan import Job
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.roster import is_local, provider_of, usual_reply_tokens
+from calibrant.runs.scale import BARE, on_one_scale
 from calibrant.runs.settings import Settings
-from calibrant.tables.answers import Status
+from calibrant.runs.table import frame_of
+from calibrant.runs.trial import said_in
 
 
 class ProbeDesign(Settings):
@@ -28,10 +32,10 @@ class ProbeDesign(Settings):
     models: tuple[str, ...]
     length: Annotated[int, Field(ge=1, le=MAX_LENGTH)]
     repeats: Annotated[int, Field(ge=1, le=20)]
-    temperature: Annotated[float, Field(ge=0, le=100)]
+    temperature: Temperature
     reply_tokens: Annotated[int, Field(ge=1)] | None
     constrain: bool
-    seed: Annotated[int, Field(ge=0, lt=2**53)]
+    seed: Seed
 
 
 @dataclass(frozen=True)
@@ -53,15 +57,12 @@ class ProbePlan:
             if unload := getattr(self.models[spec], "unload", None):
                 unload()
 
-    def rows(self, receipts: Receipts) -> Iterator[Row]:
-        for spec in self.models:
-            for item, repeat in self._turns():
-                row = unmarked(item, spec, repeat, Status.PROVIDER_ERROR.value)
-                entry = receipts.get(spec, self._job(spec, item, repeat))
-                if entry is None or entry.result is None:
-                    yield row | {"error": entry and _storable(entry.error or "")}
-                else:
-                    yield row | self._read(spec, item, entry.result)
+    def table(self, receipts: Receipts) -> tuple[pl.DataFrame, list[Finding]]:
+        """The marked rows, and any doubts about the scale of the confidences."""
+        rows = [self._row(spec, *turn, receipts) for spec in self.models for turn in self._turns()]
+        written = frame_of(rows, COLUMNS | {BARE: pl.Float64}).lazy()
+        table, doubts = on_one_scale(written, Design(models=self.design.models))
+        return table.collect(), doubts
 
     @cached_property
     def _items(self) -> list[Item]:
@@ -82,19 +83,19 @@ class ProbePlan:
         )
         return Job(self.models[spec], key, request)
 
-    def _read(self, spec: str, item: Item, result: Json) -> Row:
-        text, stop = _storable(result["text"] or result["refusal"] or ""), result["stop"]
-        row: Row = {"reply": text, "exact_model": result["model"]}
-        reply = parse_reply(text)
-        # A confidence shows that the answer before it is whole, unless a local form forced it.
-        is_forced = is_local(spec) and self.design.constrain
-        if stop in ("refusal", "filtered"):
-            return row | {"status": Status.REFUSAL.value}
-        if reply.truncated or (stop == "length" and (is_forced or reply.confidence is None)):
-            return row | {"status": Status.TRUNCATED.value}
-        if reply.answer is None:
-            return row | {"status": Status.UNPARSED.value}
-        return row | mark(item, reply.answer, _confidence(item.task, reply))
+    def _row(self, spec: str, item: Item, repeat: int, receipts: Receipts) -> Row:
+        entry = receipts.get(spec, self._job(spec, item, repeat))
+        said = said_in(entry, is_forced=is_local(spec) and self.design.constrain)
+        row = unmarked(item, spec, repeat, said.status) | {"error": entry and entry.error}
+        if entry and (result := entry.result):
+            row |= {"reply": result["text"] or result["refusal"], "exact_model": result["model"]}
+        if said.answer is None:
+            return row
+        bare = said.bare_confidence
+        if item.task == Task.CALIBRATION and bare is not None:  # out of 10, unlike the parser's
+            return row | mark(item, said.answer, on_unit_scale(item.task, bare))
+        row |= mark(item, said.answer, said.confidence)
+        return row | {BARE: bare if BRIEFS[item.task].scale else None}
 
 
 def prompt_for(item: Item) -> str:
@@ -121,15 +122,3 @@ def _schema(brief: Brief, provider: str) -> Json:
         "required": list(fields),
         "additionalProperties": False,
     }
-
-
-def _confidence(task: Task, reply: Reply) -> float | None:
-    """The parser reads a bare number out of 100, and T1 asks for one out of 10."""
-    if task == Task.CALIBRATION and reply.bare_confidence is not None:
-        return on_unit_scale(task, reply.bare_confidence)
-    return reply.confidence
-
-
-def _storable(text: str) -> str:
-    """JSON allows half a surrogate pair, and Parquet does not."""
-    return text.encode(errors="replace").decode()
