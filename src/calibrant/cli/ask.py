@@ -74,6 +74,7 @@ def ask(
     concurrency: run_options.Concurrency = 8,
     max_calls: run_options.MaxCalls = None,
     max_tokens: run_options.MaxTokens = None,
+    ray: run_options.Ray = None,
     dry_run: run_options.DryRun = False,
     quiet: run_options.Quiet = False,
     report: options.Report = None,
@@ -119,6 +120,7 @@ def ask(
         concurrency=concurrency,
         max_calls=max_calls,
         max_tokens=max_tokens,
+        ray=ray,
         quiet=quiet,
     )
     delivery.send(result)

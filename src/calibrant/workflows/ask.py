@@ -16,11 +16,11 @@ from calibrant.report.html.run import run_page
 from calibrant.report.terminal.run import run_summary
 from calibrant.results.result import REQUIREMENT_NOT_MET, Finding
 from calibrant.results.run import Calls, RunResult
+from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.collection import Collection
 from calibrant.runs.design import Design
 from calibrant.runs.freeze import Frozen
 from calibrant.runs.incomplete import Incomplete
-from calibrant.runs.limits import Limits
 from calibrant.runs.progress import Counts
 from calibrant.runs.record import Setup
 from calibrant.runs.runner import run
@@ -76,6 +76,7 @@ class Options(TypedDict, total=False):
     concurrency: int | None
     max_calls: int | None
     max_tokens: int | None
+    ray: str | None
     quiet: bool
 
 
@@ -119,6 +120,7 @@ def ask(
         concurrency: The most calls in flight to each hosted model; 8 by default.
         max_calls: Stop, resumably, after this many calls.
         max_tokens: Stop, resumably, before spending more tokens than this.
+        ray: "local", or a Ray cluster's address, to compute local models there.
         quiet: Show no progress.
 
     Raises:
@@ -129,7 +131,7 @@ def ask(
         raise TypeError(f"ask() has no option {min(unknown)!r}")
     given: dict[str, Any] = {_RENAMED.get(k, k): v for k, v in options.items() if v is not None}
     quiet, folder = given.pop("quiet", False), Path(output).expanduser()
-    limits = Limits(**_take(given, "concurrency", "max_calls", "max_tokens"))
+    limits = ClusterLimits(**_take(given, "concurrency", "max_calls", "max_tokens", "ray"))
     check_folder(folder, questions)
     setup, collection = _prepare(questions, given)
     if dry_run:
