@@ -1,8 +1,9 @@
 """The gate's service on loopback: what the proxy adds, what a decision costs, and a kill -9.
 
-Run `python benchmarks/gate.py [SURROGATE]`. The server is `calibrant serve` in its own process.
+Run `python benchmarks/gate.py --help`. The server is `calibrant serve` in its own process.
 """
 
+import argparse
 import asyncio
 import json
 import os
@@ -125,12 +126,14 @@ async def load_and_kill(session, server, url):
     return acknowledged
 
 
-async def main(name):
+async def main(name, proxy_only):
     session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
     async with session:
         with FakeServer() as upstream, tempfile.TemporaryDirectory() as folder:
             with gate(name, upstream.url, folder) as (server, url):
                 await proxy_cost(session, upstream, url)
+                if proxy_only:
+                    return
                 await decision_cost(session, open_surrogate(name), url)
                 acknowledged = await load_and_kill(session, server, url)
             with gate(name, upstream.url, folder) as (_, url):
@@ -143,4 +146,8 @@ async def main(name):
 
 if __name__ == "__main__":
     os.environ["OMP_NUM_THREADS"] = "1"  # or two processes' spinning threads slow each other
-    asyncio.run(main(*sys.argv[1:] or ["hf/HuggingFaceTB/SmolLM2-135M-Instruct"]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--surrogate", default="hf/HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--proxy-only", action="store_true")
+    arguments = parser.parse_args()
+    asyncio.run(main(arguments.surrogate, arguments.proxy_only))

@@ -72,6 +72,7 @@ def test_a_legacy_function_call_is_gated(through, amount, passes):
         (chat(None, tool_calls=[call(GOOD)], function_call=function(BAD)), {}),
         (chat(None, finish="length", tool_calls=[call(BAD)]), {}),
         (chat(None, function_call="pay"), {}),
+        (chat(None, function_call={"name": "pay", "parameters": {"amount": BAD}}), {}),
         (calling(call(GOOD)), {"tools": None}),
         (calling(call(GOOD)), {"messages": "Pay."}),
         (calling(call(GOOD)), {"messages": [{"role": "narrator"}]}),

@@ -9,6 +9,7 @@ from calibrant.models.protocol import Json
 from calibrant.surrogate.step import call_of
 
 FIELDS = ("tool_calls", "function_call")
+_OF_A_FUNCTION = {"name", "arguments"}
 # Without case or underscores, since some clients match keys that loosely.
 _CALL_WORDS = {"toolcall", "toolcalls", "functioncall", "functioncalls", "tooluse"}
 _CALL_TYPES = {*_CALL_WORDS, "customtoolcall"}
@@ -57,7 +58,8 @@ def as_function(call: Any) -> Json | None:
     """Its name and arguments, or None if it is anything but a plain call to a function."""
     match call:
         case {"function": {"name": str(name)} as function} if not call.get("custom"):
-            if call.get("type") in (None, "function"):
+            is_whole = function.get("arguments") is not None or function.keys() <= _OF_A_FUNCTION
+            if is_whole and call.get("type") in (None, "function"):
                 return {"name": name, "arguments": function.get("arguments")}
     return None
 

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from urllib.parse import urlsplit
 
 import aiohttp
 from starlette.requests import Request
@@ -12,6 +11,7 @@ from calibrant.errors import InputError
 from calibrant.gate.defaults import UPSTREAM_KEY_VARIABLE
 from calibrant.gate.proxy.events import require_size
 from calibrant.gate.refusal import BadReply, Refusal
+from calibrant.models.providers import Endpoint
 
 Headers = list[tuple[bytes, bytes]]
 
@@ -101,15 +101,10 @@ def _without(headers: Iterable[tuple[bytes, bytes]], names: tuple[bytes, ...]) -
 def _checked(url: str) -> str:
     """No message repeats the address, which may hold a secret."""
     try:
-        parts = urlsplit(url.strip())
-        is_web = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        is_web = False
-    if not is_web:
-        raise InputError("The upstream must be a base URL, such as https://api.openai.com/v1.")
-    if "@" in parts.netloc or parts.query or parts.fragment:
+        return str(URL(Endpoint.of("ollama", url, None).url))  # a provider that has no key
+    except (InputError, ValueError):
         raise InputError(
-            "The upstream cannot hold a password, ? or #. The agent's own key and query are passed "
-            f"on, or a key can be put in {UPSTREAM_KEY_VARIABLE}."
-        )
-    return str(URL(url.strip())).rstrip("/").removesuffix("/chat/completions")
+            "The upstream must be a base URL, such as https://api.openai.com/v1, and cannot hold a "
+            "password, ? or #. The agent's own key and query are passed on, or a key can be put in "
+            f"{UPSTREAM_KEY_VARIABLE}."
+        ) from None

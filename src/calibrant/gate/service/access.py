@@ -45,6 +45,8 @@ class Access:
         try:
             headers = Headers(scope=scope)
             self._require_own_origin(headers)
+            if scope["path"] in _PUBLIC:  # these read no body, so a stranger's takes no room
+                return await self._app(scope, receive, send)
             self._admit(scope, headers)
             if (body := await self._body(headers, receive)) is not None:
                 await self._app(scope, _replaying(body, receive), send)
@@ -63,12 +65,10 @@ class Access:
             raise Refusal(403, "other_host", "Without a token, the gate answers only as localhost.")
 
     def _admit(self, scope: Scope, headers: Headers) -> None:
-        """Health checks and reviewers get through however busy agents keep the service."""
+        """Metrics and reviewers get through however busy agents keep the service."""
         path, tokens = scope["path"], self._tokens
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         bearer = bearer.strip() if scheme.lower() == "bearer" else ""
-        if path in _PUBLIC:
-            return
         if path.startswith(_REVIEWERS):
             if not _same(bearer, tokens.reviewer):
                 raise Refusal(401, "not_a_reviewer", "This needs the reviewer's token.")

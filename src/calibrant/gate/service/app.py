@@ -46,6 +46,8 @@ def application(
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # A trace would carry each address, which may hold a key, to another server.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=lambda _: upstream.connected() if upstream else nullcontext(),
     )
     app.add_middleware(Access, desk, tokens, max_body)

@@ -49,7 +49,7 @@ function cardOf(call) {
     mark: call.marked,
     ".after": call.after,
     ".why": [held && `Held because ${call.reason}`, [suspect, expected].filter(Boolean).join("; "), ...call.problems]
-      .filter(Boolean).map((line) => `${line}.`).join(" "),
+      .filter(Boolean).map((line) => (line.endsWith("…") ? line : `${line}.`)).join(" "),
   };
   for (const [selector, text] of Object.entries(texts)) $(selector, card).textContent = text;
   card.dataset.id = call.id;
