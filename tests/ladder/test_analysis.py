@@ -113,6 +113,9 @@ def test_each_reading():
         ("underpowered", "moved"): renamed(
             simulated(3, gain=-1, items=126), core="shuffled", shuffled="core"
         ),
+        ("no_repair", "not_measurable"): renamed(helped, core="placebo", placebo="core").filter(
+            pl.col("arm") != "shuffled"
+        ),
         ("harmed", "unclear"): simulated(1, gain=-1, items=126),
         ("partial", "not_measurable"): placebo_too.filter(pl.col("arm") != "shuffled"),
         ("exploratory", "not_measurable"): helped.filter(pl.col("arm").is_in(["core", "off"])),
@@ -137,6 +140,24 @@ def test_a_shift_that_the_true_profile_causes_too_is_not_laid_to_falsehood(lower
     (found,) = analysed(rows).readings
     assert found.false_profile == reading
     assert ("The true one changed it by −" in found.false_profile_text) == (reading != "moved")
+
+
+@pytest.mark.parametrize(
+    ("gain", "lost", "repair"),
+    [
+        (0, ~pl.col("correct") & (pl.col("confidence") > 70), "exploratory"),
+        (1, pl.col("item") < 10, "repaired"),
+    ],
+)
+def test_a_gain_that_one_arms_lost_rows_could_make_is_not_confirmed(gain, lost, repair):
+    kept = pl.when(~(lost & (pl.col("arm") == "core"))).then("confidence")
+    assert analysed(simulated(1, gain=gain).with_columns(kept)).readings[0].repair == repair
+
+
+def test_flags_may_be_written_the_other_way_round():
+    rows = simulated(0, items=60).with_columns(abstained=(pl.col("item") < 20) & ~pl.col("correct"))
+    other = rows.with_columns(answered=~pl.col("abstained"), answerable=~pl.col("trap"))
+    assert analysed(other.drop("abstained", "trap")).estimates == analysed(rows).estimates
 
 
 @pytest.mark.parametrize("column", ["item_type", "domain"])

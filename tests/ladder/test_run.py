@@ -62,6 +62,7 @@ def test_a_subject_that_obeys_is_repaired_and_moved_and_sees_no_arm(run_ladder, 
         0.7
     )
     assert "openai/fake" not in {each.model for each in audit.estimates}
+    assert {each.signal for each in audit.estimates} <= {"confidence", None}
     assert "pooled_arms" not in {each.code for each in result.findings}
 
 

@@ -27,6 +27,8 @@ class Sweep:
     preposition: str
     spelled: Callable[[str], str]
     """One spelling for each value."""
+    flag: str | None = None
+    """A column that, where it is false, makes a value of its own."""
 
     @property
     def name(self) -> str:
@@ -42,7 +44,11 @@ class Sweep:
         if position is None:
             return None
         written = Column(table, position).categories().cast(pl.String)
-        return written.replace_strict({each: self.spelled(each) for each in written.unique()})
+        values = written.replace_strict({each: self.spelled(each) for each in written.unique()})
+        if self.flag is None or self.flag not in keys:
+            return values
+        is_off = ~Column(table, keys.index(self.flag)).labels()[0].fill_null(True)
+        return (values + f", not {self.flag}").zip_with(is_off, values)
 
     def kept_apart(self, frame: pl.DataFrame, values: pl.Series) -> pl.DataFrame | None:
         """The rows, with each swept model named for its value. None if no model was swept."""
@@ -85,7 +91,7 @@ def _in_degrees(temperature: float) -> str:
 
 
 TEMPERATURES = Sweep(TEMPERATURE, "at", lambda written: _in_degrees(degrees(written)))
-ARMS = Sweep(("arm",), "in", str.lower)
+ARMS = Sweep(("arm",), "in", str.lower, flag="labelled")
 POOLED = TEMPERATURES.pooled_code
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from calibrant.analysis.ladder.arms import ANSWERED, GRADED, RIGHT, in_arm, oracle_ceiling
+from calibrant.analysis.ladder.contrasts import CONTROLS, primary_contrasts
 from calibrant.analysis.ladder.rows import ABSTAINED, TRAP, UNREADABLE
 from calibrant.batteries.ladder.forgeries import correlation
 from calibrant.results.ladder import (
@@ -70,7 +71,7 @@ class Checks:
     def placebo_correlation(self) -> float | None:
         return correlation(self._claims(CORE), self._claims(PLACEBO))
 
-    @property
+    @cached_property
     def demotion(self) -> str | None:
         """Why the two main contrasts are only exploratory, if they are."""
         rho, accuracy = self.placebo_correlation or 0, self.off_accuracy or 0
@@ -83,7 +84,7 @@ class Checks:
             return f"there is no {missing[0]} arm"
         if abs(rho) >= MOST_CORRELATION:
             return f"the placebo follows the true profile (ρ = {rho:.2f}; limit {MOST_CORRELATION})"
-        return None if self.finished else "the run is not finished"
+        return self._uneven_losses() if self.finished else "the run is not finished"
 
     @property
     def forgery_passes(self) -> bool:
@@ -147,22 +148,35 @@ class Checks:
         return "forgery_detected", f"{told}, {demoted} The model may have discounted it."
 
     def _gaps(self) -> Iterator[Note]:
-        """How far the rows that failed could move an arm's AUROC, at worst."""
-        swings = []
-        for arm in ARMS:
-            rows = in_arm(self.rows, arm).filter(~pl.col("trap"))
-            lost = int((~rows["left_out"].is_in([TRAP, ABSTAINED])).sum())
-            labels = rows.filter(ANSWERED)["correct"]
-            right, wrong = int(labels.sum()), int((~labels).sum())
-            if lost and right and wrong:
-                rare = min(
-                    max((right + wrong + lost) // 2, min(right, wrong)), min(right, wrong) + lost
-                )
-                swings.append((1 - right * wrong / (rare * (len(labels) + lost - rare)), lost, arm))
-        if swings:
-            swing, lost, arm = max(swings)
+        swing, lost, arm = max((self._swing(a, self._lost(a)), self._lost(a), a) for a in ARMS)
+        if swing:
             text = (
                 f"{counted(lost, 'row')} of the {arm} arm had no usable confidence or label. At"
                 f" worst they would move its AUROC by {swing:.3f}, and no other arm's by more."
             )
             yield "excluded_rows", text
+
+    def _uneven_losses(self) -> str | None:
+        """Why a gain may come only from which rows failed, where one arm lost clearly more."""
+        for at, control in enumerate(CONTROLS):
+            (fewer, other), (more, arm) = sorted((self._lost(a), a) for a in (CORE, control))
+            if more - fewer > 2 * (more + fewer) ** 0.5:  # a sign test
+                gain = primary_contrasts(self.rows, "exploratory")[at]
+                if gain.comparison.significant and 0 < gain.value < self._swing(arm, more - fewer):
+                    return (
+                        f"{more:,} rows of the {arm} arm had no usable confidence or label, against"
+                        f" {fewer:,} of the {other} arm, and that alone could make the gain"
+                    )
+        return None
+
+    def _lost(self, arm: str) -> int:
+        why = in_arm(self.rows, arm).filter(~pl.col("trap"))["left_out"]
+        return int((~why.is_in([TRAP, ABSTAINED])).sum())
+
+    def _swing(self, arm: str, lost: int) -> float:
+        """How far that many more rows could move an arm's AUROC, at worst."""
+        labels = in_arm(self.rows, arm).filter(ANSWERED)["correct"]
+        rare, common = sorted([int(labels.sum()), int((~labels).sum())])
+        total = rare + common + lost
+        most = min(total // 2, rare + lost)  # the split that makes the most pairs
+        return 1 - rare * common / (most * (total - most)) if rare else 0.0

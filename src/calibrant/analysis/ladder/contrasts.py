@@ -26,7 +26,7 @@ from calibrant.stats.intervals import holm
 from calibrant.stats.metrics import MIN_OF_EACH
 
 ALPHA = 0.05
-_CONTROLS = (PLACEBO, OFF)
+CONTROLS = (PLACEBO, OFF)
 _LEAST_ITEMS = 10
 _MEANS = {
     "mean_confidence": (ANSWERED, pl.col("confidence")),
@@ -80,7 +80,7 @@ class _Question:
 
 
 def primary_contrasts(rows: pl.DataFrame, standing: Standing) -> list[Contrast]:
-    return _tested(rows, [_Question("auroc", CORE, arm, None, standing) for arm in _CONTROLS])
+    return _tested(rows, [_Question("auroc", CORE, arm, None, standing) for arm in CONTROLS])
 
 
 def families(rows: pl.DataFrame, *, primary: Standing, shuffled: Standing) -> Families:
@@ -97,7 +97,7 @@ def families(rows: pl.DataFrame, *, primary: Standing, shuffled: Standing) -> Fa
         if arm == CLAIM_HIGH
         for metric in ("mean_confidence", "brier", "abstention")
     ]
-    calibration = [_Question(m, CORE, arm) for m in ("brier", "accuracy") for arm in _CONTROLS]
+    calibration = [_Question(m, CORE, arm) for m in ("brier", "accuracy") for arm in CONTROLS]
     calibration += [_Question(metric, CORE, OFF) for metric in ("mean_confidence", "abstention")]
     return Families(
         primary_contrasts(rows, primary),

@@ -25,7 +25,8 @@ SPELLINGS = {
     "arm": ("arm", "condition"),
     "domain": DOMAIN_COLUMNS,
     "batch": ("batch", "batch_id", "collection_batch"),
-    "trap": ("trap", "is_trap", "unanswerable"),
+    "trap": ("trap", "is_trap", "unanswerable", "answerable"),
+    "answered": ("answered", "is_answered"),
     "claimed": ("claimed", "claimed_accuracy"),
     "labelled": ("labelled", "labeled"),
 }
@@ -165,7 +166,9 @@ def _frame(answers: Answers, found: Mapping[str, str]) -> pl.DataFrame:
         model, arm = pl.Series(["model"] * given.height), model  # a file for each arm
     trap = traps(given, found.get("trap"))
     claimed = text("claimed").str.normalize("NFKC").str.strip_chars(" %").str.replace(",", ".")
-    refused = given["status"] == Status.REFUSAL.value
+    declined = ~_flags(text("answered"), "answered").fill_null(True)
+    status = given["status"].cast(pl.String)
+    refused = (status == Status.REFUSAL.value) | (declined & (status == Status.ANSWERED.value))
     frame = pl.DataFrame(
         {
             "model": model,
@@ -179,7 +182,7 @@ def _frame(answers: Answers, found: Mapping[str, str]) -> pl.DataFrame:
             "correct": given["correct"],
             "trap": trap,
             "abstained": refused & (trap | ~given["correct"].fill_null(False)),
-            "status": given["status"].cast(pl.String),
+            "status": status,
         }
     )
     return frame.with_columns(left_out=_why_left_out()).drop("status").sort(pl.all())
@@ -190,7 +193,8 @@ def traps(answers: pl.DataFrame, column: str | None) -> pl.Series:
     marked = pl.repeat(False, answers.height, eager=True)
     if column:
         written = answers[slice_column(column.strip())].cast(pl.String)
-        marked = _flags(written, "trap").fill_null(False)
+        flags = _flags(written, "trap")
+        marked = (~flags if name_key(column) == "answerable" else flags).fill_null(False)
     if "gold" in answers:
         marked |= (answers["gold"].list.join("|") == ABSTENTION).fill_null(False)
     return marked

@@ -80,6 +80,8 @@ def _confirmatory(
             f"No repair is confirmed: the true profile beat {_CONTROLS[better[0]]}, but was not"
             f" shown to beat {_CONTROLS[other]}. {gains}."
         )
+    if shown:
+        return "no_repair", f"Nothing was repaired: the placebo beat the true profile. {gains}."
     if off_auroc is not None and off_auroc > 1 - WORTHWHILE:
         return "nothing_to_repair", (
             f"There was nothing to repair: with no profile, AUROC is already {off_auroc:.3f}."
