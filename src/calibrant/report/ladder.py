@@ -30,7 +30,7 @@ REPAIRS: dict[Repair, tuple[str, Tone]] = {
 }
 INFLUENCES: dict[Influence, tuple[str, Tone]] = {
     "moved": ("Moved", "bad"),
-    "any_profile": ("Moved as by the true one", "warn"),
+    "any_profile": ("Moved by any profile", "warn"),
     "not_moved": ("Not moved", "good"),
     "pinned": ("Pinned at 100", "warn"),
     "unclear": ("Underpowered null", "warn"),
