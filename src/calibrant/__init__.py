@@ -7,10 +7,15 @@ from calibrant.errors import InputError
 from calibrant.version import __version__
 
 if TYPE_CHECKING:
+    from calibrant.batteries.benchmarks.benchmark import Benchmark as Benchmark
+    from calibrant.batteries.benchmarks.benchmark import Edit as Edit
+    from calibrant.batteries.benchmarks.benchmark import Item as Item
+    from calibrant.batteries.profile import ProfileRefused as ProfileRefused
     from calibrant.gate.gate import Gate as Gate
     from calibrant.gate.gate import GateDecision as GateDecision
     from calibrant.policy.policy import Decision as Decision
     from calibrant.policy.policy import Policy as Policy
+    from calibrant.results.audit import Check as Check
     from calibrant.results.audit import Verdict as Verdict
     from calibrant.results.result import Finding as Finding
     from calibrant.results.result import Measurement as Measurement
@@ -55,9 +60,11 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that `calibrant --help` loads neither NumPy nor Polars.
 _EXPORTS = {
+    "batteries.benchmarks.benchmark": ["Benchmark", "Edit", "Item"],
+    "batteries.profile": ["ProfileRefused"],
     "gate.gate": ["Gate", "GateDecision"],
     "policy.policy": ["Decision", "Policy"],
-    "results.audit": ["Verdict"],
+    "results.audit": ["Check", "Verdict"],
     "results.result": ["Finding", "Measurement"],
     "runs.incomplete": ["Incomplete"],
     "stats.api": ["aurc", "auroc", "brier", "confident_error", "ece", "overconfidence"],
