@@ -53,7 +53,7 @@ def main(address: str) -> None:
                 send(finished)
             send(None)
     except Exception as error:
-        send(error if isinstance(error, InputError) else _last_line(error))
+        send(error if isinstance(error, InputError) else f"Ray failed: {_last_line(error)}")
     finally:
         listener.join()
 
@@ -112,7 +112,5 @@ def _compute(models: bytes, parcels: Sequence[bytes], shape: Shape) -> Iterator[
 
 
 def _last_line(error: BaseException) -> str:
-    """Ray's errors hold a whole traceback, around the one that a worker raised."""
-    while cause := getattr(error, "cause", None):
-        error = cause.__cause__ or cause
+    """Ray's errors hold a whole traceback."""
     return (str(error).strip() or repr(error)).splitlines()[-1].rstrip(".")

@@ -51,8 +51,7 @@ class Pool:
         self._driver.send(_packed(batches, self._workers))
         while ledger.stopped_by is None and (finished := self._driver.receive()) is not None:
             for piece, pickled in finished:
-                if isinstance(outcomes := pickle.loads(pickled), InputError):
-                    raise outcomes
+                outcomes = _unless_fault(pickle.loads(pickled))
                 jobs = batches[piece.batch][piece.start : piece.stop]
                 ledger.settle(list(zip(jobs, outcomes, strict=True)))
             ledger.display.update(ledger.counts)
@@ -91,6 +90,14 @@ def _portable(model: BatchModel[Any, Any]) -> BatchModel[Any, Any]:
     return model
 
 
+def _unless_fault(message: object) -> Any:
+    if isinstance(message, InputError):
+        raise message
+    if isinstance(message, str):
+        raise Halt(message)
+    return message
+
+
 class _Driver:
     def __init__(self, address: str) -> None:
         self._log = TemporaryFile()  # noqa: SIM115
@@ -110,16 +117,11 @@ class _Driver:
 
     def receive(self) -> Any:
         try:
-            message = pickle.load(self._process.stdout)
+            return _unless_fault(pickle.load(self._process.stdout))
         except (EOFError, pickle.UnpicklingError):
             self._log.seek(0)
             last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise Halt(f"The connection to Ray was lost. Its last message: {last}") from None
-        if isinstance(message, InputError):
-            raise message
-        if isinstance(message, str):
-            raise Halt(f"The work on Ray failed: {message}")
-        return message
 
     def close(self) -> None:
         self._process.communicate()

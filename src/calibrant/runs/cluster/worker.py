@@ -43,12 +43,15 @@ class Worker:
             for at in range(piece.start, piece.stop):
                 self._work(Piece(piece.batch, at, at + 1), model, requests)
 
-    def _compute(self, model: int, requests: Sequence[object]) -> Sequence[object] | InputError:
-        """An error that the user can put right travels back whole. Ray reports any other."""
+    def _compute(self, model: int, requests: Sequence[object]) -> object:
+        """The outcomes, or a fault in the driver's forms. Ray would bury it in a traceback."""
+        where = f"On the Ray worker at {socket.gethostname()}"
         try:
             return self._models[model].complete_batch(requests)
         except InputError as error:
-            return InputError(f"On the Ray worker at {socket.gethostname()}: {error}")
+            return InputError(f"{where}: {error}")
+        except Exception as error:
+            return f"{where}: {error!r}"
 
     def _finish(self, piece: Piece, outcomes: object) -> None:
         ray.get(self._desk.finish.remote(piece, pickle.dumps(outcomes)))
