@@ -91,17 +91,13 @@ def validity(
 ) -> None:
     """Audit a benchmark by perturbing it, and withhold the evidence unless six gates pass."""
     from calibrant.cli.deliver import Delivery
-    from calibrant.runs.validity.folder import OWN_FILES, make_folder
+    from calibrant.runs.validity.folder import OWN_FILES
+    from calibrant.store.files import make_room
     from calibrant.workflows import validity as workflow
 
     if dry_run and (report or csv or figures):
         raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
-    runs = [Path(each).resolve() for each in (output, before, *benchmarks) if each]
-    for path in filter(None, (report, csv)):
-        if path.parent.resolve() in runs and path.name in OWN_FILES:
-            raise InputError(f"{path} is one of a run's own files. Choose another name.")
-        if output and path.parent.resolve() == output.resolve():
-            make_folder(output)
+    make_room([report, csv], [output, before, *benchmarks], OWN_FILES)
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
     delivery.prepare(
         [*benchmarks, *(data or ()), *(scores or ()), *(labels or ()), str(chronology)]

@@ -13,7 +13,7 @@ from calibrant.errors import InputError
 from calibrant.results.result import Source
 from calibrant.results.validity import Bug
 from calibrant.runs.settings import Settings, read_text
-from calibrant.store.files import check_output, write_atomically
+from calibrant.store.files import check_output, make_folder, write_atomically
 from calibrant.store.journal import FILE_NAME
 
 RECORD, SCORES, SHEET = "validity.json", "scores.jsonl", "to_label.csv"
@@ -43,13 +43,6 @@ def check_folder(folder: Path) -> None:
         _Record.read_json(folder / RECORD)
     elif (folder / SCORES).exists():
         raise InputError(f"{folder / SCORES} is not this run's. Choose another folder.")
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
 
 def recorded(folder: Path) -> tuple[list[Label], list[Bug] | None]:
