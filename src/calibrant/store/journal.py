@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from calibrant.errors import InputError
+from calibrant.store.files import make_folder
 
 FILE_NAME = "journal.sqlite"
 FORMAT = 1
@@ -79,10 +80,7 @@ class Journal:
     def writing(cls, folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[Self]:
         """Waits for any other writer to finish, so that no request is ever made by both."""
         path = folder / FILE_NAME
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+        make_folder(folder)
         with _explaining(path), _alone(folder, on_wait), closing(_connect(path)) as database:
             if not _is_journal(database, path):
                 database.executescript(_SCHEMA)
