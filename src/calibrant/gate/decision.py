@@ -24,7 +24,7 @@ class GateDecision:
     suspect_argument: str | None
     """The least trusted value's path, such as `book.flights[0].date`."""
     suspect_value: str | None
-    """That value, as JSON text."""
+    """That value as JSON text or, of a long one, the doubted part."""
     problems: tuple[str, ...]
     """What is wrong or odd whatever the score, such as a value that its schema forbids."""
     mode: ModeName

@@ -27,6 +27,8 @@ async def gated(chunks: AsyncIterable[bytes], turn: Turn) -> AsyncIterator[bytes
                 if is_done := event.data.startswith(_DONE):
                     break
                 passing += held.sift(event) if event.data else KEEP_ALIVE
+            if is_done and not held.calls:
+                break  # the last text and the end go in one write
             if passing:
                 yield bytes(passing)
                 passing.clear()
@@ -48,7 +50,7 @@ async def gated(chunks: AsyncIterable[bytes], turn: Turn) -> AsyncIterator[bytes
         yield bytes(passing) + bytes(Event(refusal.body))
     else:
         if is_done:
-            yield bytes(Event(_DONE))
+            yield bytes(passing) + bytes(Event(_DONE))
 
 
 class _Buffer:
