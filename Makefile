@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXAMPLE := examples/simulated_answers.csv
+EXAMPLE := examples/smollm2_answers.csv
 
 .PHONY: demo test lint wheel bench
 

@@ -40,4 +40,4 @@ def test_commands(block):
     for line in block.replace("\\\n", "").splitlines():
         program, *arguments = shlex.split(line, comments=True)
         done = subprocess.run([sys.executable, "-m", program, *arguments], capture_output=True)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == int("# exits 1" in line), done.stderr

@@ -11,7 +11,7 @@ from rich.console import Console
 
 import calibrant
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "simulated_answers.csv"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "smollm2_answers.csv"
 
 
 def test_every_output_shows_the_same_result(run, tmp_path):
@@ -41,12 +41,12 @@ def test_threads_change_nothing(run):
 
 
 def test_requirements_use_the_cautious_end(run):
-    weakest = calibrant.audit(EXAMPLE).estimate("auroc", model="simulated-bluffer")
+    weakest = calibrant.audit(EXAMPLE).estimate("auroc", model="SmolLM2-135M", signal="confidence")
     met = run("audit", EXAMPLE, "--require", f"auroc>={weakest.low - 0.001}")
     unmet = run("audit", EXAMPLE, "--require", f"auroc>={weakest.low + 0.001}")
     assert weakest.low + 0.001 < weakest.value
     assert (met.returncode, unmet.returncode) == (0, 1)
-    assert "✗ simulated-bluffer: auroc >=" in unmet.stdout
+    assert "✗ SmolLM2-135M: auroc >=" in unmet.stdout
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_missing_scores_cannot_flatter_a_requirement():
     ("rest", "status"),
     [
         ("- --csv in.csv < in.csv", 2),
-        ("in.csv --require 'accuracy>=0.1' | true", 0),
+        ("in.csv --require 'accuracy>=0.01' | true", 0),
         ("in.csv --require 'accuracy>=0.99' | true", 1),
     ],
 )
