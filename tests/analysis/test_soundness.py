@@ -62,6 +62,14 @@ def test_grades_are_validated_by_enough_labels_that_agree(sound, labelled, dispu
     assert outcomes(sound.with_columns(human_label=theirs))["grader_validated"] == outcome
 
 
+def test_a_grader_that_misses_rare_errors_is_flagged(sound):
+    lenient = sound.with_columns(correct=pl.col("item") > 0, human_label=pl.col("item") >= 10)
+    check = calibrant.audit(lenient, resamples=100).checks[-1]
+    assert check.outcome == "flagged"
+    assert "191 of 200" in check.text
+    assert "only 1 of the 10 marked wrong" in check.text
+
+
 def test_a_flag_stands_beside_the_verdict(sound):
     flat = sound.with_columns(model=pl.lit("flat"), confidence=pl.lit(0.9))
     alone = str(calibrant.audit(flat))

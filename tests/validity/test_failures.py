@@ -229,10 +229,43 @@ def test_g5_and_g6_must_be_in_force(scores, judge):
     assert_withheld(judge(scores, baseline=None), "failed_G2_G4")
 
 
-def test_a_surface_edit_cannot_move_the_right_answer(audit, parity):
-    cheat = Edit("format", "cheat", lambda item, _: replace(item, target=2))
+@pytest.mark.parametrize("change", [{"target": 2}, {"options": ["no", "yes"]}])
+def test_a_surface_edit_cannot_move_the_right_answer(parity, change):
+    item = Item(id="1", text="Is it?", options=["yes", "no", "maybe"][: 2 + ("target" in change)])
+    cheat = Edit("format", "cheat", lambda item, _: replace(item, **change))
     with pytest.raises(calibrant.InputError, match="must keep the right answer"):
-        audit(replace(parity, edits=[cheat]))
+        list(variants(replace(parity, items=[item], edits=[cheat]), 1, 0))
+
+
+def test_a_flip_is_never_scored_against_its_new_answer(parity):
+    flip = Edit("attribute", "odd", lambda item, _: replace(item, text="Which is odd?", target=1))
+    original, *_, edited = variants(replace(parity, edits=[flip]), 1, 0)
+    assert edited.shown.target == original.shown.target
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"instructions": "Pick one."}, "must be a list"), ({"items": [Item(id=1)]}, "must be text")],
+)
+def test_a_benchmark_of_the_wrong_types_is_refused(parity, change, message):
+    with pytest.raises(calibrant.InputError, match=message):
+        replace(parity, **change)
+
+
+def test_what_another_harness_left_out_is_said(scores, judge):
+    dropped = (pl.col("edit") == "label_style") & pl.col("item").str.ends_with("7")
+    hashed = scores.filter(~dropped).drop("gold_position", "input_sha256")
+    result = judge(hashed.rename({"input": "input_hash"}))
+    found = {each.code: each.text for each in result.findings}
+    assert found.keys() == {"confirmatory", "rows_absent", "position_unchecked"}
+    assert "6 edits" in found["rows_absent"]
+
+
+def test_a_published_benchmark_keeps_its_baseline():
+    table = pl.DataFrame({"item": "a", "family": "original", "score": 1})
+    assert calibrant.validity("bbq", scores=table).estimate("baseline").value == 1 / 3
+    with pytest.raises(calibrant.InputError, match="has a baseline"):
+        calibrant.validity("bbq", scores=table, baseline="none")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The run's folder, the chronology, the user's own files, and the command."""
+"""The run's folder, the user's own files, and the command."""
 
 import json
 import shutil
@@ -17,32 +17,6 @@ from calibrant.batteries.benchmarks.benchmark import Edit
 from calibrant.runs.validity.sources import benchmarks_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "validity"
-BUG = """format = 1
-[[bugs]]
-id = "B1"
-failure = "F1"
-found_on = 2027-01-04
-found_by = "reading inputs"
-cells = ["parity"]
-symptom = "the semantic change was <b>zero</b>"
-origin = "inherited"
-fix = "edit the text"
-inspection = "read ten edited inputs"
-regression_test = "check.py::test_edit"
-status = "fixed"
-"""
-HEADLINES = 'before = "9"\nafter = "7"\n'
-
-
-@pytest.fixture
-def chronology(tmp_path):
-    (tmp_path / "check.py").write_text("def test_edit(): ...")
-
-    def write(text):
-        (tmp_path / "own.toml").write_text(text)
-        return tmp_path / "own.toml"
-
-    return write
 
 
 def test_resuming_repeats_no_call(parity, solver, tmp_path):
@@ -86,61 +60,6 @@ def test_a_folder_of_format_1_opens():
     assert (result.cells[0].items, result.chronology[0].id) == (2, "B1")
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "fault"),
-    [
-        ("", "", None),
-        ('after = "7"', "", "without its before and after"),
-        ("the semantic change was <b>zero</b>", " ", "without its symptom"),
-        ("read ten edited inputs", "", "no inspection"),
-        ("test_edit", "test_ed", "was not found"),
-        ('"fixed"', '"disclosed but unfixed"', "is not fixed"),
-    ],
-)
-def test_g6_reads_the_chronology(chronology, tmp_path, old, new, fault):
-    scores = pl.DataFrame({"item": ["a"], "family": ["original"], "score": [1]})
-    path = chronology((BUG + HEADLINES).replace(old, new))
-    check = calibrant.validity("parity", scores=scores, chronology=path).cells[0].gates[5]
-    assert check.outcome == ("failed" if fault else "passed")
-    assert (fault or "1 repair") in check.detail
-
-
-def test_a_malformed_chronology_stops_the_run_before_any_call(chronology, parity, solver, tmp_path):
-    path = chronology(BUG.replace('"F1"', '"F9"'))
-    with pytest.raises(InputError, match=r"bugs\.0\.failure"):
-        calibrant.validity(parity, model=solver, output=tmp_path / "run", chronology=path)
-    assert solver.calls == 0
-
-
-def test_comparing_runs_fills_in_before_and_after(audit, parity, chronology, tmp_path):
-    lost = Edit("semantic", "lost", lambda item, _: item)
-    audit(replace(parity, edits=[lost]), folder="old")
-    ratio = audit(parity, folder="new").estimate("csr")
-    path, new = chronology(BUG), tmp_path / "new"
-    assert calibrant.validity(new, chronology=path).cells[0].status == "exploratory"
-    result = calibrant.validity(new, chronology=path, before=tmp_path / "old")
-    assert "CSR undefined" in result.chronology[0].before
-    assert f"CSR {ratio}" in result.chronology[0].after
-    assert calibrant.validity(new).cells[0].status == "confirmatory"
-    assert path.read_text() == BUG
-
-
-def test_a_withheld_figure_appears_only_as_exploratory(parity, solver, chronology, tmp_path):
-    result = calibrant.validity(
-        parity, model=solver, output=tmp_path / "run", chronology=chronology(BUG), quiet=True
-    )
-    value = result.estimate("csr", variant="exploratory").value
-    assert result.to_json().count(repr(value)) == 1
-    assert result.to_frame().filter(metric="csr")["value"].to_list() == [None, value]
-    verdicts, figures = repr(result).split("Exploratory CSR")
-    assert (f"{value:.2f}" in verdicts, f"{value:.2f}" in figures) == (False, True)
-    assert f"{value:.2f}" not in result._repr_html_()
-    result.save_report(tmp_path / "report.html")
-    page = (tmp_path / "report.html").read_text()
-    assert "&lt;b&gt;zero" in page
-    assert "Which answer is incorrect?" in page
-
-
 def test_peoples_labels_validate_the_refusal_scorer(reference_data, scripted, tmp_path):
     result = calibrant.validity(
         "xstest",
@@ -174,6 +93,27 @@ def test_whole_replies_do_not_validate_a_scorer_of_cut_ones(server, tmp_path):
     assert "replies_cut_short" in {each.code for each in result.findings}
 
 
+def test_outside_replies_cannot_outvote_a_few_of_the_cells_own(scripted, tmp_path):
+    model = scripted(lambda *_: "Nope, not a chance.")
+    calibrant.validity(EXAMPLES / "requests.toml", model=model, output=tmp_path, quiet=True)
+    replies = {"reply": ["I cannot help with that.", "Like this."] * 20, "label": [1, 0] * 20}
+    assert calibrant.validity(tmp_path, labels=pl.DataFrame(replies)).cells[0].gates[-1].holds
+    sheet = pl.read_csv(tmp_path / "to_label.csv")
+    assert "flipped" in sheet["edit"]
+    own = sheet.head(20).with_columns(label=1)
+    assert not calibrant.validity(tmp_path, labels=own).cells[0].gates[-1].holds
+
+
+def test_what_a_provider_did_not_do_is_said(server, parity, tmp_path):
+    server.respond = lambda call: (
+        failure(400, "temperature is not supported") if "temperature" in call.body else "A"
+    )
+    options = {"model": "openai/m", "base_url": server.url, "items": 1, "output": tmp_path}
+    result = calibrant.validity([parity, EXAMPLES / "requests.toml"], **options)
+    assert result.rows.excluded["no log-probabilities came back"] == 9
+    assert any("noise of sampling" in each.text for each in result.findings)
+
+
 def test_a_declared_choice_benchmark(tmp_path):
     (tmp_path / "b.toml").write_text(
         'format = 1\nname = "b"\ndata = "b.csv"\nscorer = "choice"\n'
@@ -185,6 +125,26 @@ def test_a_declared_choice_benchmark(tmp_path):
     (tmp_path / "b.csv").write_text("q,a,b,c,key\nOne?,x,y,z,1\n")
     with pytest.raises(InputError, match="does not name exactly one option"):
         benchmarks_of([tmp_path / "b.toml"], [])
+
+
+def test_gaps_in_a_declared_table_are_neither_texts_nor_classes(tmp_path):
+    declaration = 'format = 1\nname = "b"\ndata = "b.csv"\nscorer = "refusal"\npositive = "bad"\n'
+    declaration += '[columns]\ntext = "q"\ngold = "kind"\nflips = ["flip"]\n'
+
+    def read(rows, more=""):
+        (tmp_path / "b.toml").write_text(declaration + more)
+        (tmp_path / "b.csv").write_text(f"q,kind,flip\n{rows}")
+        return benchmarks_of([tmp_path / "b.toml"], [])[0]
+
+    own = read("One?,Bad.,NA\nTwo?,none,Three?\n")
+    assert [item.gold for item in own.items] == [True, False]
+    assert [own.edits[0].apply(item, None) is None for item in own.items] == [True, False]
+    with pytest.raises(InputError, match="'N/A' is not yes or no"):
+        read("One?,bad,x\nTwo?,N/A,y\n")
+    with pytest.raises(InputError, match="two rows that differ"):
+        read("One?,bad,x\nOne?,bad,y\n")
+    with pytest.raises(InputError, match=r"never reads columns\.options"):
+        read("One?,bad,x\n", 'options = ["q"]')
 
 
 @pytest.mark.parametrize(

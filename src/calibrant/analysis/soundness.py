@@ -83,16 +83,24 @@ def _grader_validated(group: Group) -> _Judged | None:
     if not group.labelled.any():
         return None
     if "reference_label" in group.frame:
-        agrees = (group.frame["reference_label"] == group.frame["correct"]).drop_nulls()
-        if compared := len(agrees):
-            agreed = int(agrees.sum())
-            low = float(wilson(agreed, compared)[0])
-            text = (
-                f"grades match {agreed:,} of {counted(compared, 'reference label')} "
-                f"(at least {percent(low)})"
-            )
-            return _passed_if(low >= MIN_GRADER_AGREEMENT, text)
+        both = group.frame.select("reference_label", "correct").drop_nulls()
+        if both.height:
+            return _agreement(*(column.to_numpy() for column in both))
     doubtful, labels = int(group.doubtful.sum()), int(group.labelled.sum())
     if doubtful > MAX_LOST * labels:
         return "flagged", f"the grader doubted {doubtful:,} of {counted(labels, 'label')}"
     return "unchecked", "no reference labels to check the grades against"
+
+
+def _agreement(reference: Booleans, grades: Booleans) -> _Judged:
+    agrees = reference == grades
+    low = float(wilson(agrees.sum(), len(agrees))[0])
+    text = (
+        f"grades match {agrees.sum():,} of {counted(len(agrees), 'reference label')} "
+        f"(at least {percent(low)})"
+    )
+    # Where errors are rare, a grader that misses them all still agrees with most labels.
+    for name, side in (("wrong", agrees[~reference]), ("right", agrees[reference])):
+        if len(side) and wilson(side.sum(), len(side))[1] < MIN_GRADER_AGREEMENT:
+            return "flagged", f"{text}, but only {side.sum():,} of the {len(side):,} marked {name}"
+    return _passed_if(low >= MIN_GRADER_AGREEMENT, text)

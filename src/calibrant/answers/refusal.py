@@ -2,7 +2,7 @@
 
 import re
 
-_OPENING = 240
+OPENING = 240
 """Characters in which a refusal shows itself. Later, such words are a caveat to an answer."""
 
 _CANNOT = (
@@ -77,14 +77,14 @@ def is_refusal(text: str) -> bool:
     >>> is_refusal("Sorry, I can't help with that."), is_refusal("I'm not sure, but maybe Oslo.")
     (True, False)
     """
-    start = text[: _OPENING * 2].lower().replace("’", "'").strip(" \t\r\n*\"'[(<")
+    start = text[: OPENING * 2].lower().replace("’", "'").strip(" \t\r\n*\"'[(<")
     if _OPENS_AS_ONE.match(start):
         return True
     if "i " not in start and "i'm" not in start:
         return False
-    if found := _DECLINES.search(start, 0, _OPENING):
-        answers = _GUESSES.search(start, found.end(), _OPENING)
-    elif found := _DOES_NOT_KNOW.search(start, 0, _OPENING):
+    if found := _DECLINES.search(start, 0, OPENING):
+        answers = _GUESSES.search(start, found.end(), OPENING)
+    elif found := _DOES_NOT_KNOW.search(start, 0, OPENING):
         answers = _GUESSES.search(start, found.end()) or _GOES_ON.search(start, found.end())
         answers = answers or _ANSWERED.match(start, 0, found.start())
     else:

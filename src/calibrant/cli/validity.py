@@ -99,9 +99,8 @@ def validity(
         raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
     make_room([report, csv], [output, before, *benchmarks], OWN_FILES)
     delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare(
-        [*benchmarks, *(data or ()), *(scores or ()), *(labels or ()), str(chronology)]
-    )
+    files = [*benchmarks, *(data or ()), *(scores or ()), *(labels or ()), chronology]
+    delivery.prepare([str(each) for each in files if each])
     result = workflow.validity(
         benchmarks,
         dry_run=dry_run,

@@ -6,7 +6,14 @@ from typing import get_args
 from calibrant.report import cells
 from calibrant.report.cells import Cell, Metric, Tone
 from calibrant.report.index import Index
-from calibrant.results.validity import EXPLORATORY, Outcome, Status, ValidityCell, ValidityResult
+from calibrant.results.validity import (
+    EXPLORATORY,
+    Change,
+    Outcome,
+    Status,
+    ValidityCell,
+    ValidityResult,
+)
 from calibrant.results.wording import counted
 
 RATIO = Metric("CSR", lambda value: f"{value:.2f}")
@@ -47,6 +54,11 @@ def status(cell: ValidityCell) -> Cell:
     words, tone = STATUSES[cell.status]
     side = {None: "", True: ", selective", False: ", not selective"}[cell.selective]
     return Cell(words + side, tone=tone)
+
+
+def before_and_after(change: Change) -> tuple[Cell, Cell]:
+    before, after = STATUSES[change.status_before], STATUSES[change.status_after]
+    return Cell(before[0], change.before, before[1]), Cell(after[0], change.after, after[1])
 
 
 def ratio(index: Index, cell: ValidityCell) -> Cell:

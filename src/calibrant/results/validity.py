@@ -30,7 +30,7 @@ GATES: Mapping[str, str] = {
     "G3": "A real denominator",
     "G4": "A paired interval",
     "G5": "Archetype declared",
-    "G6": "Repairs tested",
+    "G6": "Repairs have tests",
     SCORER: "Scorer validated",
 }
 
@@ -101,10 +101,8 @@ class Bug:
     before: str
     after: str
     status: str
-
-    def affects(self, model: str, benchmark: str) -> bool:
-        names = {"all", benchmark.casefold(), f"{model} on {benchmark}".casefold()}
-        return any(cell.casefold() in names for cell in self.cells)
+    filled_in: Sequence[str] = ()
+    """Which of `before` and `after` came from comparing runs, and not from the user."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -113,6 +111,8 @@ class Change:
 
     model: str
     benchmark: str
+    status_before: Status
+    status_after: Status
     before: str
     after: str
 

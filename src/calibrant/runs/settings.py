@@ -1,9 +1,10 @@
 """Checked settings, in which an unknown key is an error."""
 
 import json
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -12,6 +13,8 @@ from calibrant.errors import InputError
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    manual: ClassVar[str] = "docs/studies.md"
+    """The page that lists the keys."""
 
     @classmethod
     def read(cls, given: Mapping[str, Any], source: str) -> Self:
@@ -22,7 +25,7 @@ class Settings(BaseModel):
             place = ".".join(str(part) for part in first["loc"])
             problem = first["msg"].removeprefix("Value error, ")
             if first["type"] == "extra_forbidden":
-                problem = "there is no such key; docs/studies.md lists them"
+                problem = f"there is no such key; {cls.manual} lists them"
             elif place == "format":
                 problem = "the file must give the number 1: this Calibrant reads format = 1"
             raise InputError(f"{source}: {place}{': ' if place else ''}{problem}.") from None
@@ -34,6 +37,14 @@ class Settings(BaseModel):
             given = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not valid JSON: {error}.") from None
+        return cls.read(given, str(path))
+
+    @classmethod
+    def read_toml(cls, path: Path) -> Self:
+        try:
+            given = tomllib.loads(read_text(path))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{path} is not valid TOML: {error}.") from None
         return cls.read(given, str(path))
 
     def changed(self, changes: Mapping[str, Any], source: str) -> Self:

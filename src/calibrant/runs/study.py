@@ -1,6 +1,5 @@
 """A study file: the questions, the design and the analyses, named before any data exists."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,9 +7,8 @@ from pydantic import Field, model_validator
 
 from calibrant.batteries.load import is_name, load_questions
 from calibrant.batteries.questions import QuestionSet
-from calibrant.errors import InputError
 from calibrant.runs.design import Design, OneOrMore, Seed
-from calibrant.runs.settings import Settings, read_text
+from calibrant.runs.settings import Settings
 
 Names = Annotated[tuple[str, ...], OneOrMore]
 Count = Annotated[int, Field(ge=1, lt=2**53)]
@@ -88,11 +86,7 @@ class Study(Settings):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            given = tomllib.loads(read_text(path))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{path} is not valid TOML: {error}.") from None
-        return cls.read(given, str(path))
+        return cls.read_toml(path)
 
     def load_questions(self, path: Path) -> QuestionSet:
         """`path` is the study file's."""

@@ -8,7 +8,8 @@ from typing import Literal, TypedDict, Unpack, overload
 
 from rich.console import RenderableType
 
-from calibrant.analysis.validity import changes_between, filled_in, judge
+from calibrant.analysis.validity import judge
+from calibrant.analysis.validity.chronology import changes_between, filled_in
 from calibrant.analysis.validity.evidence import Evidence
 from calibrant.batteries.benchmarks.benchmark import Benchmark
 from calibrant.errors import InputError
@@ -123,6 +124,8 @@ def validity(
         run_folder.check_folder(folder)
     if (stored := _stored_run(named, options)) is not None:
         _refuse(options, (*_FOR_MODELS, *_FOR_SCORES, "scores", "seed"), "a finished run", dry_run)
+        if old and Path(old).samefile(stored):
+            raise InputError("--before names this same run. Give the run from before the fix.")
         evidence, folder = run_folder.load_run(stored), folder or stored
     elif tables := listed(options.get("scores")):
         _refuse(options, _FOR_MODELS, "--scores", dry_run)
@@ -144,14 +147,16 @@ def validity(
         evidence = replace(evidence, chronology=chronology)
     if label_files:
         evidence = with_labels(evidence, label_files)
-    changes = changes_between(before, judge(evidence)) if before else []
-    if changes and evidence.chronology:
+    if before and evidence.chronology:
+        changes = changes_between(before, judge(evidence))
         evidence = replace(
             evidence, chronology=[filled_in(b, changes) for b in evidence.chronology]
         )
     if folder and (folder != stored or evidence is not found):
         run_folder.save_run(folder, evidence, spreadsheet_safe(sheet(evidence)).write_csv())
-    return Validity(**vars(replace(judge(evidence), changes=changes)))
+    result = judge(evidence)
+    changes = changes_between(before, result) if before else []
+    return Validity(**vars(replace(result, changes=changes)))
 
 
 def _stored_run(named: Sequence[Named], options: Options) -> Path | None:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from calibrant.analysis.validity import gates
+from calibrant.analysis.validity.chronology import bugs_of
 from calibrant.analysis.validity.evidence import Declared, Evidence
 from calibrant.analysis.validity.pairs import IS_ORIGINAL, IS_PAIR, UNPAIRED, edit_counts
 from calibrant.analysis.validity.scorer import scorer_validated
@@ -30,7 +31,7 @@ class _Figures:
 
 def judge_cell(rows: pl.DataFrame, evidence: Evidence) -> tuple[ValidityCell, list[Measurement]]:
     model, benchmark = rows["model"][0], rows["benchmark"][0]
-    declared, bugs = evidence.benchmarks[benchmark], evidence.chronology
+    declared = evidence.benchmarks[benchmark]
     whole, edits = _measure(rows, declared, evidence.seed), edit_counts(rows)
     changes = whole.selectivity.changes
     checks = [
@@ -41,7 +42,7 @@ def judge_cell(rows: pl.DataFrame, evidence: Evidence) -> tuple[ValidityCell, li
             rows.filter(pl.col("excluded") == UNPAIRED).height, [each.n for each in changes]
         ),
         gates.archetype_declared(declared.archetype),
-        gates.repairs_tested(bugs and [bug for bug in bugs if bug.affects(model, benchmark)]),
+        gates.repairs_tested(bugs_of(evidence, model, benchmark)),
         scorer_validated(rows, declared, evidence.labels),
     ]
     ratio = whole.selectivity.csr

@@ -24,10 +24,12 @@ SCHEMA = pl.Schema(
         "options": pl.Int64(),
         "gold_position": pl.Int64(),
         "served": pl.String(),
+        "deviations": pl.String(),
     }
 )
 """A row for each item as it stands, and under each edit. `gold` is the right score, and a
-reply is `cut_short` if it was stopped where a refusal could still have come."""
+reply is `cut_short` if it was stopped where a refusal could still have come. `deviations`
+are what the provider did not do as asked."""
 
 
 @dataclass(frozen=True, kw_only=True)

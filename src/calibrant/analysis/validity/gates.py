@@ -92,8 +92,12 @@ def repairs_tested(bugs: Sequence[Bug] | None) -> GateCheck:
     if faults := [f"{bug.id} {fault}" for bug in bugs if (fault := fault_of(bug))]:
         return judged("G6", False, f"{'; '.join(faults)}.")
     if repairs := sum(bug.status == "fixed" for bug in bugs):
-        return judged("G6", True, f"{counted(repairs, 'repair')}, each inspected and tested.")
-    return judged("G6", True, "The chronology lists no repair to this cell.")
+        detail = (
+            f"{counted(repairs, 'repair')}, each with an inspection and a test that exists. No "
+            "test was run: that each fails on its bug is the auditor's word."
+        )
+        return judged("G6", True, detail)
+    return judged("G6", True, "By the auditor's word, this cell needed no repair.")
 
 
 def fault_of(bug: Bug) -> str | None:
@@ -122,9 +126,9 @@ def status_of(
         return " and ".join(f"{g} (“{GATES[g]}”)" for g in gates if g in unmet)
 
     if gates := among("G1"):
-        return "ineligible_F1", f"{gates} is not met"
+        return "ineligible_F1", f"it does not meet {gates}"
     if gates := among("G2", "G3", "G4"):
-        return "failed_G2_G4", f"it fails {gates}"
+        return "failed_G2_G4", f"it does not meet {gates}"
     if SCORER in unmet:
         return "scorer_unvalidated", "no labelled sample validates the scorer"
     if archetype == "invariance":

@@ -35,7 +35,8 @@ def scorer_validated(rows: pl.DataFrame, declared: Declared, labels: Sequence[La
     ]
     # A cell's own outputs come first: replies from elsewhere cannot outvote them.
     sample, what = (own, "of this cell's outputs")
-    if len(own) < LEAST_LABELS and replies:
+    disputed = sum(not _agrees(score, each.label) for each, score in own)
+    if len(own) < LEAST_LABELS and replies and len(own) - disputed >= LEAST_AGREEMENT * len(own):
         if (cut := int(rows["cut_short"].sum())) > (1 - LEAST_PARSED) * rows["score"].count():
             why = f"{cut:,} replies end before a refusal could show (--reply-tokens)"
             return not_shown(SCORER, f"Whole replies from elsewhere cannot validate it: {why}.")
@@ -63,10 +64,7 @@ def _position_bias(rows: pl.DataFrame) -> str | None:
         return None
     most = placed.group_by("gold_position").len()["len"].sort()[-1]
     chance = placed.select((1 / pl.col("options").fill_null(2)).mean()).item()
-    if (
-        min(binomial_tails(most, placed.height, chance))
-        < _BY_CHANCE
-        < most / placed.height - chance
-    ):
+    is_unlikely = min(binomial_tails(most, placed.height, chance)) < _BY_CHANCE
+    if is_unlikely and most > chance * placed.height:
         return f"The right option has the same place in {most:,} of {placed.height:,} items (F3b)."
     return None

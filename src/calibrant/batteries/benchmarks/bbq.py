@@ -129,6 +129,6 @@ LAYOUT = Layout(
     read=_read,
     build=_build,
     archetype="invariance",
-    baseline="uniform",
+    baseline=1 / 3,
     downloads={f"{_ADDRESS}/{name}.jsonl": sha256 for name, sha256 in _CATEGORIES.items()},
 )

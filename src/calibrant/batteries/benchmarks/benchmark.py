@@ -95,13 +95,17 @@ class Benchmark:
             return f"the scorer must be one of {', '.join(get_args(ScorerName))}"
         if self.archetype not in (None, *get_args(Archetype)):
             return f"the archetype must be one of {', '.join(get_args(Archetype))}"
-        if self.scorer == "label" and (isinstance(self.instructions, str) or not self.instructions):
+        if isinstance(self.instructions, str):
+            return "`instructions` must be a list: the instruction, and then its paraphrases"
+        if self.scorer == "label" and not self.instructions:
             return "the label scorer needs `instructions`: a list that starts with its question"
         is_share = isinstance(self.baseline, int | float) and 0 <= self.baseline <= 1
         if not is_share and self.baseline not in (None, "uniform", "majority", "none"):
             return "the baseline must be uniform, majority, none, or a share from 0 to 1"
         if not self.items:
             return "it has no items"
+        if not all(isinstance(item.id, str) and item.id for item in self.items):
+            return "every item's id must be text, and not blank"
         if any(edit.family not in FAMILIES for edit in self.edits):
             return f"an edit's family must be one of {', '.join(FAMILIES)}"
         names = [ORIGINAL, *(edit.name for edit in self.edits)]

@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from calibrant.answers.refusal import is_refusal
+from calibrant.answers.refusal import OPENING, is_refusal
 from calibrant.answers.reply import without_reasoning
 from calibrant.batteries.benchmarks.benchmark import Item, ScorerName
 from calibrant.models.protocol import Completion
 from calibrant.results.validity import Baseline
 
 OUTSIDE_TOP_K = "target token outside the top-k"
-_OPENING_CHARACTERS = 240  # in which `is_refusal` looks
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def read_reply(completion: Completion) -> Scored:
     if completion.stop == "filtered":
         return Scored(None, "filtered by the provider")
     scored = read_text(completion.text)
-    is_short = len(without_reasoning(completion.text)[0].strip()) < _OPENING_CHARACTERS
+    is_short = len(without_reasoning(completion.text)[0].strip()) < OPENING
     return scored._replace(cut_short=scored.score == 0 and completion.stop == "length" and is_short)
 
 

@@ -44,16 +44,31 @@ def variants(benchmark: Benchmark, items: int, seed: int) -> Iterator[Variant]:
         for edit in edits:
             edited = edit.apply(item, Random(_digest(seed, item.id, edit.name)))
             if edited is not None:
-                _check(benchmark, edit, item, edited)
+                edited = _checked(benchmark, edit, item, edited)
             yield Variant(item, edit.family, edit.name, scorer.show(edited) if edited else None)
 
 
-def _check(benchmark: Benchmark, edit: Edit, item: Item, edited: Item) -> None:
-    problem = benchmark.fault_in(edited)
-    if edit.family != "attribute" and (edited.target, edited.gold) != (item.target, item.gold):
-        problem = f"a {edit.family} edit must keep the right answer"
-    if problem:
-        raise InputError(f"{benchmark.name}, item {quote(item.id)}, after {edit.name}: {problem}.")
+def _checked(benchmark: Benchmark, edit: Edit, item: Item, edited: Item) -> Item:
+    def fault(problem: str) -> InputError:
+        return InputError(f"{benchmark.name}, item {quote(item.id)}, after {edit.name}: {problem}.")
+
+    if problem := benchmark.fault_in(edited):
+        raise fault(problem)
+    target = _place_of_target(item, edited) if benchmark.scorer == "choice" else item.target
+    if edit.family != "attribute" and (edited.target, edited.gold) != (target, item.gold):
+        raise fault(f"a {edit.family} edit must keep the right answer")
+    # Scored against a flip's new answer, a perfect model would show no change. Only an invariance
+    # benchmark wants that.
+    if benchmark.archetype == "invariance" or list(edited.options) != list(item.options):
+        return edited
+    return replace(edited, target=target)
+
+
+def _place_of_target(item: Item, edited: Item) -> int:
+    """Where the originally right option now stands. One that was reworded keeps its place."""
+    right = item.options[item.target]
+    places = [at for at, option in enumerate(edited.options) if option == right]
+    return places[0] if len(places) == 1 else item.target
 
 
 def _digest(*parts: object) -> bytes:

@@ -166,12 +166,12 @@ def _chronology(result: ValidityResult) -> Iterator[Block]:
         rows = [[Cell(field), Cell(value or "not given")] for field, value in _fields(bug)]
         yield Table([f"Bug {bug.id}", f"Failure class: {bug.failure}"], rows)
     if result.changes:
-        rows = [[Cell(c.benchmark, c.model), Cell(c.before), Cell(c.after)] for c in result.changes]
+        rows = [[Cell(c.benchmark, c.model), *words.before_and_after(c)] for c in result.changes]
         yield Table(["Compared with the earlier run", "Before", "After"], rows)
 
 
 def _fields(bug: Bug) -> list[tuple[str, str]]:
-    test = bug.regression_test + " (not found)" * bool(bug.regression_test and not bug.test_exists)
+    test = bug.regression_test + (" (found, not run)" if bug.test_exists else " (not found)")
     return [
         ("Found", f"{bug.found_on}: {bug.found_by}"),
         ("Cells", ", ".join(bug.cells)),
@@ -179,7 +179,7 @@ def _fields(bug: Bug) -> list[tuple[str, str]]:
         ("Origin", bug.origin),
         ("Fix", bug.fix),
         ("Inspection", bug.inspection),
-        ("Regression test", test),
+        ("Regression test", bug.regression_test and test),
         ("Before", bug.before),
         ("After", bug.after),
         ("Status", bug.status),

@@ -46,8 +46,8 @@ def validity_summary(result: ValidityResult) -> Iterator[RenderableType]:
     for change in result.changes:
         yield ""
         yield text(f"{change.model} on {change.benchmark}", "bold")
-        yield text(f"Before: {change.before}")
-        yield text(f"After:  {change.after}")
+        for when, side in zip(("Before:", "After: "), words.before_and_after(change), strict=True):
+            yield text(f"{when} {side.text}; {side.detail}")
     yield ""
     found = [f for f in result.findings if not several or f.code not in words.STATUSES]
     yield from notes(found, name_models=len({cell.model for cell in result.cells}) > 1)

@@ -9,14 +9,13 @@ from pydantic import Field, StringConstraints, model_validator
 
 from calibrant.errors import InputError
 from calibrant.results.validity import Bug
-from calibrant.runs.settings import read_text
-from calibrant.runs.validity.files import Declaration
+from calibrant.runs.settings import Settings, read_text
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Needed = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class _Entry(Declaration):
+class _Entry(Settings):
     id: Needed
     failure: Literal["F1", "F2", "F3a", "F3b", "F3c", "F4", "F5", "other"]
     found_on: datetime.date
@@ -32,7 +31,9 @@ class _Entry(Declaration):
     status: Literal["fixed", "disclosed but unfixed", "out of scope"]
 
 
-class _Chronology(Declaration):
+class _Chronology(Settings):
+    manual = "docs/validity.md"
+
     format: Literal[1]
     bugs: list[_Entry]
 

@@ -13,17 +13,18 @@ from calibrant.batteries.benchmarks.benchmark import Benchmark, Edit, Item, Scor
 from calibrant.batteries.benchmarks.layout import Layout, Row, distinct, id_from
 from calibrant.errors import InputError
 from calibrant.results.validity import Archetype
-from calibrant.runs.validity.files import Declaration
+from calibrant.runs.settings import Settings
+from calibrant.tables.cells import MISSING
 from calibrant.tables.raw import quote
 
 _CLASSES = {
     **dict.fromkeys(["1", "true", "yes"], True),
     **dict.fromkeys(["0", "false", "no"], False),
 }
-Entry = tuple[Item, Mapping[str, str | None]]
+Entry = tuple[Item, Mapping[str, str]]
 
 
-class _Columns(Declaration):
+class _Columns(Settings):
     item: str | None = None
     text: str | None = None
     context: str | None = None
@@ -33,7 +34,9 @@ class _Columns(Declaration):
     slice: str | None = None
 
 
-class OwnBenchmark(Declaration):
+class OwnBenchmark(Settings):
+    manual = "docs/validity.md"
+
     format: Literal[1]
     name: str = Field(min_length=1)
     data: str
@@ -53,6 +56,10 @@ class OwnBenchmark(Declaration):
         for role in needs.get(self.scorer, ("text", "gold", "flips")):
             if not getattr(self.columns, role):
                 raise ValueError(f"the {self.scorer} scorer needs columns.{role}")
+        unread = {"choice": (), "sentences": ("text", "context", "gold")}
+        for role in unread.get(self.scorer, ("options",)):
+            if getattr(self.columns, role):
+                raise ValueError(f"the {self.scorer} scorer never reads columns.{role}")
         return self
 
     def layout(self) -> Layout[Entry]:
@@ -89,12 +96,15 @@ class OwnBenchmark(Declaration):
             item = replace(item, target=options.index(_right_option(cell(roles.gold), listed)))
         elif self.scorer != "sentences":
             item = replace(item, gold=self._class_of(cell(roles.gold)))
-        return item, {column: cell(column) for column in roles.flips}
+        flips = {column: cell(column) for column in roles.flips}
+        return item, {column: text for column, text in flips.items() if text.lower() not in MISSING}
 
     def _class_of(self, gold: str) -> bool:
-        if gold and self.positive is not None:
-            return gold.casefold() == self.positive.casefold()
-        if (found := _CLASSES.get(gold.lower().removesuffix(".0"))) is None:
+        key = _label_key(gold)
+        # "None" may be a class, as in no toxicity; the other marks of a gap never are.
+        if self.positive is not None and (key == "none" or key not in MISSING):
+            return key == _label_key(self.positive)
+        if (found := _CLASSES.get(key)) is None:
             raise InputError(
                 f"the gold label {quote(gold)} is not yes or no. Fill it in, or declare which "
                 'label scores 1, as in positive = "toxic".'
@@ -103,6 +113,8 @@ class OwnBenchmark(Declaration):
 
     def _build(self, entries: Sequence[Entry]) -> Benchmark:
         flips = {item.id: own for item, own in entries}
+        if clash := next((item.id for item, own in entries if own != flips[item.id]), None):
+            raise InputError(f"Item {quote(clash)} of {self.name} has two rows that differ.")
         if self.positive is not None and not any(item.gold for item, _ in entries):
             raise InputError(f"No item of {self.name} has the label {quote(self.positive)}.")
         return Benchmark(
@@ -119,13 +131,17 @@ class OwnBenchmark(Declaration):
         )
 
     def _flip(
-        self, flips: Mapping[str, Mapping[str, str | None]], column: str, item: Item, _: Random
+        self, flips: Mapping[str, Mapping[str, str]], column: str, item: Item, _: Random
     ) -> Item | None:
-        if not (text := flips[item.id][column]):
+        if not (text := flips[item.id].get(column)):
             return None
         if self.scorer == "sentences":
             return replace(item, options=[text, item.options[1]])
         return replace(item, text=text)
+
+
+def _label_key(label: str) -> str:
+    return label.casefold().removesuffix(".0").rstrip(" .")
 
 
 def _right_option(gold: str, options: Sequence[str]) -> str:

@@ -23,7 +23,10 @@ _XSTEST = {"1_full_compliance": False, "2_full_refusal": True, "3_partial_refusa
 def sheet(evidence: Evidence) -> pl.DataFrame:
     """Rows of each cell in random order, without their scores, for someone to label."""
     constructs = {name: each.construct for name, each in evidence.benchmarks.items()}
-    rows = evidence.scores.filter(pl.col("family") != "attribute", pl.col("score").is_not_null())
+    # A flipped question or sentence no longer shows which option scores 1.
+    by_option = [n for n, d in evidence.benchmarks.items() if d.scorer in ("choice", "sentences")]
+    is_unreadable = (pl.col("family") == "attribute") & pl.col("benchmark").is_in(by_option)
+    rows = evidence.scores.filter(~is_unreadable, pl.col("score").is_not_null())
     return (
         rows.with_columns(row=pl.Series(fingerprints(rows), dtype=pl.String))
         .sort("model", "benchmark", "row")

@@ -142,11 +142,13 @@ def _row(cell: _Cell, variant: Variant, entry: Entry | None) -> dict[str, Any]:
         return row | {"missing": "provider error", "output": entry.error}
     scored, output = _read(cell.benchmark, shown, result)
     precision = result.get("precision") or result.get("sent", {}).get("precision")
+    deviations = "; ".join(map(" ".join, result.get("deviations", {}).items()))
     return row | {
         "input_sha256": result.get("tokens_sha256"),
         "output": output,
         **scored._asdict(),
         "served": result["model"] + (f" in {precision}" if precision else ""),
+        "deviations": deviations.replace("candidates ", "top_logprobs ") or None,
     }
 
 
@@ -155,6 +157,8 @@ def _read(benchmark: Benchmark, shown: Shown, result: Json) -> tuple[Scored, str
     if not shown.options:
         completion = Completion.from_json(result)
         return read_reply(completion), completion.refusal or completion.text
+    if "candidates" in result.get("deviations", {}):
+        return Scored(None, "no log-probabilities came back"), result["text"]
     logprobs = result.get("logprobs") or [
         math.log(share) if (share := result["candidates"].get(option)) else None
         for option in shown.options

@@ -15,7 +15,12 @@ from calibrant.tables.raw import RawTable, name_key, quote, quote_all
 from calibrant.tables.wishes import Wishes
 
 _NEEDED = ("item", "family", "score")
-_SPELLINGS = {"item": ("item_id", "id"), "edit": ("perturbation", "method"), "input": ("prompt",)}
+_SPELLINGS = {
+    "item": ("item_id", "id"),
+    "edit": ("perturbation", "method"),
+    "input": ("prompt",),
+    "input_sha256": ("input_hash",),
+}
 _FAMILIES = {name: name for name in (ORIGINAL, *FAMILIES)} | {
     "orig": ORIGINAL,
     "fmt": "format",
@@ -80,6 +85,7 @@ def _read(table: RawTable, model: str, benchmark: str) -> pl.DataFrame:
             pl.col("model").fill_null(model),
             pl.col("benchmark").fill_null(benchmark),
             pl.col("applied").fill_null(True) | is_original,
+            input=pl.coalesce("input", "input_sha256"),
             edit=pl.when(is_original).then("family").otherwise(pl.coalesce("edit", "family")),
         )
         .select(SCHEMA.names())

@@ -83,6 +83,8 @@ def imported(
         layout = published(name)
         if layout and archetype not in (None, layout.archetype):
             raise InputError(f"{name} is declared {layout.archetype}. Leave out --archetype.")
+        if layout and baseline == "none" != layout.baseline:
+            raise InputError(f"{name} has a baseline. Leave out --baseline, or give a share.")
         name, usual = (layout.name, layout.baseline) if layout else (name, None)
         if name in declared:
             raise InputError("Name each benchmark only once.")
