@@ -1,4 +1,4 @@
-"""The examples in the docs run."""
+"""The examples in the docs run, or else parse, and the links lead somewhere."""
 
 import re
 import shlex
@@ -7,15 +7,19 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
+
+from calibrant.cli import app
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(language):
     """The fenced blocks that need only the bundled files."""
     return [
         pytest.param(block, id=f"{page.name}-{number}")
-        for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+        for page in PAGES
         for number, block in enumerate(
             re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
         )
@@ -41,3 +45,23 @@ def test_commands(block):
         program, *arguments = shlex.split(line, comments=True)
         done = subprocess.run([sys.executable, "-m", program, *arguments], capture_output=True)
         assert done.returncode == int("# exits 1" in line), done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_shown_is_accepted(page):
+    text = page.read_text("utf-8").replace("\\\n", "")
+    for line in re.findall(r"^(?:\$ )?calibrant (.*)", text, re.M):
+        command, words = get_command(app), shlex.split(line, comments=True)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        assert command.make_context(command.name, words).params, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
