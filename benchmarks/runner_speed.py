@@ -30,11 +30,15 @@ def reply(prompt):
     return json.dumps({"answer": str(7 * number + (number % 3 == 0)), "confidence": number % 101})
 
 
-def serve(addresses, delay):
+def respond(call):
+    return reply(call.prompt)
+
+
+def serve(addresses, delay, respond):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from fake_server import FakeServer
 
-    with FakeServer(lambda call: reply(call.prompt), delay=delay) as server:
+    with FakeServer(respond, delay=delay) as server:
         addresses.put(server.url)
         while True:
             time.sleep(1)
@@ -42,10 +46,10 @@ def serve(addresses, delay):
 
 
 @contextmanager
-def serving(delay):
+def serving(delay, respond=respond):
     context = get_context("spawn")
     addresses = context.Queue()
-    process = context.Process(target=serve, args=(addresses, delay))
+    process = context.Process(target=serve, args=(addresses, delay, respond))
     process.start()
     try:
         yield addresses.get(timeout=60)
@@ -109,12 +113,12 @@ def inspect(url):
     return rate
 
 
-def bare_sdk(url):
+def bare_sdk(url, requests=REQUESTS, at_once=AT_ONCE):
     import aiohttp  # noqa: F401  (imports are outside every timing)
     from openai import AsyncOpenAI, DefaultAioHttpClient
 
     async def ask_all():
-        numbers = iter(range(REQUESTS))
+        numbers = iter(range(requests))
 
         async def worker(create):
             for n in numbers:
@@ -123,11 +127,11 @@ def bare_sdk(url):
         async with AsyncOpenAI(
             base_url=url, api_key="none", http_client=DefaultAioHttpClient()
         ) as c:
-            await asyncio.gather(*(worker(c.chat.completions.create) for _ in range(AT_ONCE)))
+            await asyncio.gather(*(worker(c.chat.completions.create) for _ in range(at_once)))
 
     start = time.perf_counter()
     asyncio.run(ask_all())
-    return REQUESTS / (time.perf_counter() - start)
+    return requests / (time.perf_counter() - start)
 
 
 def speed():
