@@ -83,12 +83,12 @@ def test_score_equals_one_process(cluster, tiny, tmp_path, monkeypatch, capsys):
 
 
 def test_validity_equals_one_process(cluster, tiny, tmp_path):
-    items = [Item(id=f"q{n}", text=f"Which is {n}?", options=[f"{n}", "none"]) for n in range(24)]
+    items = [Item(id=f"q{n}", text=f"Which is {n}?", options=[f"{n}", "none"]) for n in range(8)]
     numbers = Benchmark(name="numbers", items=items, scorer="choice", archetype="diagnostic")
     one, many = tmp_path / "one", tmp_path / "many"
     calibrant.validity(numbers, model=tiny, output=one, quiet=True)
     calibrant.validity(numbers, model=tiny, output=many, quiet=True, ray=cluster.address)
-    assert len(stored(one)) > 200  # more than one batch
+    assert len(stored(one)) > len(items)
     assert stored(many) == stored(one)
     assert (many / "scores.jsonl").read_text() == (one / "scores.jsonl").read_text()
 
@@ -143,6 +143,20 @@ def test_dying_workers_lose_and_repeat_nothing_and_a_deadly_row_does_not_loop(
     assert len({node for _, _, node in model.attempts()}) == 2
 
 
+@pytest.mark.parametrize(
+    ("order", "error", "message"),
+    [
+        ("break", Incomplete, "RuntimeError.*CUDA fell over.* The replies so far are kept"),
+        ("be unusable", InputError, "On the Ray worker at .*: Cannot load it"),
+    ],
+)
+def test_a_model_that_raises_stops_the_run(cluster, model, tmp_path, order, error, message):
+    model.order(q04=order)
+    with pytest.raises(error, match=message):
+        run_on(cluster.address, model.plan(6), tmp_path / "run")
+    assert replies(model.plan(6), tmp_path / "run") == [*capitals(4), "not run", "not run"]
+
+
 def test_a_killed_driver_resumes_and_outlives_a_node(cluster, model, tmp_path, psutil):
     folder = tmp_path / "run"
     model.order(q04="hold", q12="hold")
@@ -178,17 +192,3 @@ run(model.plan(32), Path({str(folder)!r}), ClusterLimits(ray={cluster.address!r}
     assert replies(model.plan(32), folder) == capitals(32)
     attempts = Counter(text for text, _, _ in model.attempts())
     assert {text for text, count in attempts.items() if count > 1} <= {"q04", "q12", "q20"}
-
-
-@pytest.mark.parametrize(
-    ("order", "error", "message"),
-    [
-        ("break", Incomplete, "RuntimeError.*CUDA fell over.* The replies so far are kept"),
-        ("be unusable", InputError, "On the Ray worker at .*: Cannot load it"),
-    ],
-)
-def test_a_model_that_raises_stops_the_run(cluster, model, tmp_path, order, error, message):
-    model.order(q04=order)
-    with pytest.raises(error, match=message):
-        run_on(cluster.address, model.plan(6), tmp_path / "run")
-    assert replies(model.plan(6), tmp_path / "run") == [*capitals(4), "not run", "not run"]

@@ -13,6 +13,8 @@ ENVIRONMENT = {
     "RAY_ENABLE_AUTO_CONNECT": "0",
     # Under `uv run`, Ray would upload the working folder and install packages for each worker.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    # Ray lowers its workers' priority, so on a busy machine they would trail a plain run.
+    "RAY_worker_niceness": "0",
 }
 """For every process that uses Ray, which reads these as it is imported."""
 
