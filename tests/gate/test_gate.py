@@ -9,6 +9,8 @@ from gate_rig import BAD, GOOD, IDENTITY, MESSAGES, PARAMETERS, TOOLS, call, pol
 from openai.types.chat import ChatCompletionMessage
 
 from calibrant import InputError
+from calibrant.surrogate.assessment import Assessment
+from calibrant.surrogate.forms import step_of
 
 MODES = [{"policy": policy()}, {"budget": "10%"}, {}]
 
@@ -60,6 +62,10 @@ def test_a_budget_escalates_its_share(open_gate, amounts):
     assert found[0].guarantee.startswith("No guarantee")
 
 
+def test_a_new_budget_does_not_claim_to_have_ranked_its_first_call(open_gate):
+    assert "seen few calls" in decide(open_gate(budget="10%"), GOOD).reason
+
+
 def test_a_budget_remembers_its_scores_over_a_restart(open_gate):
     with open_gate(budget=0.2) as gate:
         for amount in range(10, 30):
@@ -72,7 +78,7 @@ def test_a_budget_remembers_its_scores_over_a_restart(open_gate):
     ("change", "why"),
     [
         (lambda found: 1 / 0, "ZeroDivisionError"),
-        (lambda found: replace(found, messages_cut=2), "too long"),
+        (lambda found: replace(found, messages_cut=2), "trim option"),
         (lambda found: replace(found, score=float("nan")), "not a number"),
         (lambda found: replace(found, score=None, unscored="It does not fit."), "does not fit"),
     ],
@@ -83,6 +89,22 @@ def test_nothing_fails_open(open_gate, scripted, mode, change, why):
     found = decide(gate, GOOD)
     assert (found.decision, found.score) == ("escalate", None)
     assert why in found.reason
+
+
+def test_a_surrogate_that_can_score_nothing_is_refused_at_start_up(open_gate, scripted):
+    scripted.assess_step = lambda step: Assessment(IDENTITY, unscored="The window is 8 tokens.")
+    with pytest.raises(InputError, match=r"trial call\. The window is 8"):
+        open_gate()
+
+
+@pytest.mark.parametrize(("hint", "shown"), [('{"…', None), ("9…", "9…"), ('"東…', '"東…')])
+def test_a_hint_is_shown_only_if_it_names_a_value(open_gate, scripted, hint, shown):
+    gate = open_gate(policy())
+    found = scripted.assess_step(step_of(MESSAGES, TOOLS, [call(BAD)]))
+    hinting = replace(found, suspect=replace(found.suspect, expected=hint))
+    scripted.assess_step = lambda step: hinting
+    decide(gate, BAD)
+    assert gate.reviews.waiting("held", 1)[0]["expected"] == shown
 
 
 def test_trim_accepts_a_score_on_the_latest_messages(open_gate, scripted):
@@ -96,9 +118,10 @@ def test_a_time_out_escalates_and_drops_the_waiting_work(open_gate, scripted):
     scripted.before = lambda step: release.wait(10)
     late = [decide(gate, GOOD), decide(gate, 91)]
     late.append(asyncio.run(gate.decide_async(MESSAGES, TOOLS, [call(92)])))
+    gate.decide(MESSAGES, TOOLS, "no call")  # by its answer, the scorer has heard of the time-outs
     release.set()
     assert all(not each and "timed out" in each.reason for each in late)
-    gate._scorer._thread.shutdown()
+    gate._scorer._worker.shutdown()
     assert len(scripted.steps) <= 2  # the warm-up, and the one that had begun
 
 
@@ -127,7 +150,10 @@ def test_what_is_not_a_sound_call_escalates_whatever_the_threshold(open_gate, ca
 def test_a_policy_covers_only_its_model(open_gate):
     gate = open_gate(policy(model="a"))
     assert decide(gate, GOOD, model="a")
-    assert "no certificate" in decide(gate, GOOD, model="b").reason
+    other = decide(gate, GOOD, model="b")
+    assert not other
+    assert "no certificate for 'b'. The policy is for 'a'" in other.reason
+    assert other.guarantee.endswith("It covers only 'a'.")
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,22 @@ def test_a_reviewer_releases_a_waiting_call_and_labels_the_sample(
     assert (gate.wait(sampled, 0), problems) == ("rejected", [])
 
 
+def test_a_reviewer_learns_that_another_was_first(open_gate, tab):
+    gate = open_gate(policy())
+    held = gate.decide(MESSAGES, TOOLS, [call(BAD)])
+
+    def after_another(route):
+        gate.reviews.settle(held.id, "approved")
+        route.continue_()
+
+    with serving(gate) as url:
+        tab.goto(f"{url}/review#{REVIEWER}")
+        tab.route(f"**/{held.id}", after_another)
+        tab.get_by_role("button", name="Reject").click()
+        expect(tab.locator("article")).to_have_count(0)
+        expect(tab.get_by_role("alert")).to_contain_text("already approved")
+
+
 def test_a_page_from_another_origin_gets_nothing(open_gate, upstream, tab):
     gate = open_gate(policy())
     held = gate.decide(MESSAGES, TOOLS, [call(BAD)])

@@ -56,6 +56,24 @@ def test_an_unnamed_conversation_is_known_by_its_first_request(open_gate):
     assert gate.reviews.count("sampled") == 2
 
 
+def test_conversations_that_share_only_a_greeting_are_sampled_apart(open_gate):
+    gate = open_gate(sample=1)
+    for request in ("Pay Ann.", "Pay Bo.", "Pay Cy."):
+        messages = [{"role": "user", "content": "Hi"}]
+        for said in (request, "Yes, do."):
+            messages += [{"role": "assistant", "content": "?"}, {"role": "user", "content": said}]
+            decide(gate, GOOD, None, messages)
+    assert gate.reviews.totals() == (6, 3)
+    assert len({row["item"] for row, _ in gate.reviews.sample()}) == 3
+
+
+def test_an_empty_sample_says_how_to_get_one(open_gate, tmp_path):
+    gate = open_gate(policy())
+    gate.reviews.settle(decide(gate, BAD).id, "rejected")
+    with pytest.raises(calibrant.InputError, match=r"1 call in 1 conversation.*--sample"):
+        gate.export_labels(tmp_path / "labels.jsonl")
+
+
 def test_only_the_sample_is_exported_and_it_certifies_a_policy_for_the_gate(open_gate, tmp_path):
     gate, rng = open_gate(policy(), sample=0.5, reviews=None, seed=0), Random(0)
     for conversation in range(600):
@@ -98,6 +116,14 @@ def test_text_is_kept_only_for_review_privately_and_for_the_retention(
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
         open_gate(retention=2)
         assert (b"held-secret" in stored()) == is_kept
+
+
+def test_a_second_gate_keeps_the_files_retention_unless_it_is_given_one(open_gate, monkeypatch):
+    assert open_gate().reviews.retention == 30
+    held, later = decide(open_gate(policy(), retention=365), BAD), time.time() + 40 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert open_gate().reviews.decision(held.id)
+    assert not open_gate(retention=39.5).reviews.decision(held.id)
 
 
 def test_the_command_exports_from_format_1(tmp_path):

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import subprocess
 import sys
@@ -69,6 +70,25 @@ def test_limits_are_refused_while_the_surrogate_is_busy(open_gate, scripted, ups
         for content in (b" " * 2001, iter([b" " * 1500] * 2)):
             assert http.post(f"{url}/v1/chat/completions", content=content).status_code == 413
         assert (http.get(f"{url}/healthz").status_code, len(upstream.calls)) == (200, before)
+        release.set()
+        assert sorted(each.result().status_code for each in asking) == [200, 200, 429]
+
+
+def test_the_queues_limit_holds_for_replies_that_arrive_together(
+    open_gate, scripted, upstream, http
+):
+    gate, release, together = open_gate(policy()), threading.Event(), asyncio.Barrier(3)
+    scripted.before = lambda step: release.wait(30)
+
+    async def respond(_):
+        await together.wait()
+        return chat(None, tool_calls=[call(GOOD)])
+
+    upstream.respond = respond
+    with serving(gate, upstream.url, max_queue=2) as url, ThreadPoolExecutor() as pool:
+        address = f"{url}/v1/chat/completions"
+        asking = [pool.submit(http.post, address, json=row(GOOD)) for _ in range(3)]
+        assert next(as_completed(asking)).result().status_code == 429
         release.set()
         assert sorted(each.result().status_code for each in asking) == [200, 200, 429]
 

@@ -26,9 +26,5 @@ def export(output: Output, reviews: Reviews = Path(defaults.REVIEWS)) -> None:
 
     done = export_file(reviews, output)
     echo(f"Wrote {counted(done.written, 'label')} to {printable(str(output))}", err=True)
-    if done.unreviewed:
-        echo(
-            f"Still to review in the sample: {done.unreviewed:,}. Reviewed, but left out until "
-            f"those are: {done.behind:,}.",
-            err=True,
-        )
+    if done.advice:
+        echo(done.advice, err=True)

@@ -41,7 +41,14 @@ Feedback = Annotated[
 Sample = Annotated[
     str, Option(metavar="RATE", help="The share of all calls that is reviewed for labels.")
 ]
-Retention = Annotated[float, Option(metavar="DAYS", help="Delete decisions after this long.")]
+Retention = Annotated[
+    float | None,
+    Option(
+        metavar="DAYS",
+        help="Delete decisions after this long. The database remembers it; a new one's is "
+        f"{defaults.RETENTION_DAYS:g}.",
+    ),
+]
 Timeout = Annotated[
     float, Option(metavar="SECONDS", help="Escalate a call that has no score after this long.")
 ]
@@ -68,7 +75,7 @@ def serve(
     wait: Wait = defaults.WAIT,
     feedback: Feedback = False,
     sample: Sample = defaults.SAMPLE,
-    retention: Retention = defaults.RETENTION_DAYS,
+    retention: Retention = None,
     timeout: Timeout = defaults.TIMEOUT,
     trim: Trim = False,
     window: Window = None,

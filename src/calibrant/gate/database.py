@@ -5,6 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from calibrant.errors import InputError
+from calibrant.gate.defaults import RETENTION_DAYS
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"CLBQ")
@@ -27,6 +28,8 @@ CREATE TABLE IF NOT EXISTS decisions (
     card         TEXT NOT NULL,
     row          TEXT   -- the conversation, kept only for a call that goes to review
 );
+CREATE TABLE IF NOT EXISTS retention AS SELECT {RETENTION_DAYS} AS days;
+CREATE INDEX IF NOT EXISTS by_conversation ON decisions (conversation);
 CREATE INDEX IF NOT EXISTS by_age ON decisions (at);
 CREATE INDEX IF NOT EXISTS by_fingerprint ON decisions (fingerprint) WHERE fingerprint IS NOT NULL;
 CREATE INDEX IF NOT EXISTS held ON decisions (number) WHERE escalated AND review IS NULL;

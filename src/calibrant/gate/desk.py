@@ -40,6 +40,7 @@ class Desk:
             raise Refusal(429, "queue_full", why)
 
     async def decide(self, proposal: Proposal) -> GateDecision:
+        self.require_room()
         started = time.perf_counter()
         self._queued += 1
         try:

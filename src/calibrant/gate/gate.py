@@ -44,7 +44,8 @@ class Gate:
         surrogate_url: Its server, for "vllm/NAME" or "sglang/NAME".
         reviews: The SQLite file of decisions and reviews. None keeps them in memory.
         sample: The share of all calls that goes to review, to become labels.
-        retention: The days after which a decision and its text are deleted.
+        retention: The days after which a decision and its text are deleted. The file remembers
+            it; a new file's is 30.
         timeout: The seconds after which a call with no score yet is escalated.
         trim: Score a conversation that is too long for the window on its latest messages.
         window: The most tokens for the surrogate to read.
@@ -66,7 +67,7 @@ class Gate:
         surrogate_url: str | None = None,
         reviews: str | PathLike[str] | None = defaults.REVIEWS,
         sample: float | str = defaults.SAMPLE,
-        retention: float = defaults.RETENTION_DAYS,
+        retention: float | None = None,
         timeout: float = defaults.TIMEOUT,
         trim: bool = False,
         window: int | None = None,
@@ -78,7 +79,8 @@ class Gate:
             raise InputError("Give a policy or a budget, not both.")
         share = None if budget is None else settings.share("budget", budget)
         self._sample, self._lots = settings.share("sample", sample), Random(seed)
-        self.retention = settings.within("retention", retention, 0.01, 36_500, "days")
+        if retention is not None:
+            settings.within("retention", retention, 0.01, 36_500, "days")
         settings.within("timeout", timeout, 0.001, 3600, "seconds")
         certified = None
         if policy is not None:
@@ -95,12 +97,14 @@ class Gate:
         self._path = None if reviews is None else Path(reviews).expanduser().resolve()
         with ExitStack() as opened:
             self.reviews = opened.enter_context(closing(Reviews(self._path)))
-            self.reviews.forget(retention)
             self._scorer = opened.enter_context(closing(Scorer(surrogate, timeout, trim=trim)))
             self._scorer.warm_up()
+            if retention is not None:
+                self.reviews.keep_for(retention)
+            self.reviews.forget()
             opened.callback((closed := Event()).set)
             self._opened = opened.pop_all()
-        Thread(target=_sweep, args=(self.reviews, retention, closed), daemon=True).start()
+        Thread(target=_sweep, args=(self.reviews, closed), daemon=True).start()
         self.mode: Mode = certified or Shadow()
         if share is not None:
             earlier = self.reviews.recent_scores(digest(self.surrogate), RECENT_SCORES)
@@ -206,12 +210,12 @@ class Gate:
         actor = {} if proposal.model is None else {"actor": proposal.model}
         entry = Entry(
             decision=decision,
-            conversation=reading.conversation,
+            openings=reading.openings,
             draw=lot if lot < self._sample else None,
             surrogate=digest(self.surrogate),
             fingerprint=proposal.fingerprint,
             card=card(proposal, reading, assessment),
-            row={"id": decision.id, "item": reading.conversation, **actor, **reading.row, **fields},
+            row={"id": decision.id, **actor, **reading.row, **fields},
         )
         try:
             self.reviews.add(entry)
@@ -223,22 +227,18 @@ class Gate:
 
 
 def _proposal(
-    messages: Any, tools: Any, calls: Any, system: Any, model: object, conversation: object
+    messages: Any, tools: Any, calls: Any, system: Any, model: str | None, name: str | int | None
 ) -> Proposal:
     if not calls:
         raise InputError("There are no calls to decide on.")
+    actor = None if model is None else str(model)
     return Proposal(
-        messages=messages,
-        tools=tools,
-        calls=calls,
-        system=system,
-        model=None if model is None else str(model),
-        conversation=None if conversation is None else str(conversation),
+        messages=messages, tools=tools, calls=calls, system=system, model=actor, conversation=name
     )
 
 
-def _sweep(reviews: Reviews, retention: float, closed: Event) -> None:
+def _sweep(reviews: Reviews, closed: Event) -> None:
     """Retention holds even while no call comes."""
     while not closed.wait(_SWEEP_SECONDS):
         with suppress(sqlite3.Error):  # the next sweep tries again
-            reviews.forget(retention)
+            reviews.forget()

@@ -33,7 +33,10 @@ class Mode(Protocol):
 
 class Shadow:
     name: ModeName = "shadow"
-    guarantee = "No guarantee: shadow mode scores and records, and accepts whatever the score."
+    guarantee = (
+        "No guarantee: shadow mode scores and records. It accepts whatever the score, and "
+        "escalates only a call that it cannot score."
+    )
 
     def decide(self, assessment: Assessment, model: str | None) -> Decision:
         return Decision(True, "shadow mode accepts every score")
@@ -56,11 +59,15 @@ class Budget:
             # A tie takes a random place among its equals, or one common score would break the cap.
             place = sum(other < score for other in self._recent)
             place += self._rng.randint(0, self._recent.count(score))
-            is_doubtful = place < self._share * (len(self._recent) + 1)
+            places = self._share * (len(self._recent) + 1)
             self._recent.append(score)
         if not score:
             return _CANNOT_RUN
-        return Decision(not is_doubtful, f"it is {'' if is_doubtful else 'not '}in {self._least}")
+        if place >= places:
+            return Decision(True, f"it is not in {self._least}")
+        if places < 1:
+            return Decision(False, "the budget has seen few calls yet, and none scored lower")
+        return Decision(False, f"it is in {self._least}")
 
 
 class Certified:
@@ -74,12 +81,17 @@ class Certified:
                     f"have. {_REDO}"
                 )
             if not rule.bound_to.keys() >= set(BINDINGS):
-                raise InputError(f"The policy does not say which surrogate it is for. {_REDO}")
+                raise InputError(
+                    "The policy does not say which surrogate it is for, so its threshold may mean "
+                    f"nothing here. {_REDO} Keep the fields {', '.join(BINDINGS)}."
+                )
         self._policy, limit = policy, policy.guarantee
+        models = ", ".join(repr(rule.model) for rule in policy.rules if rule.model is not None)
+        self._models = f"The policy is for {models}; `calibrant certify --pooled` covers any model"
         self.guarantee = (
             f"With {exact_percent(limit.confidence)} confidence, at most "
             f"{exact_percent(limit.max_error)} of accepted calls are wrong, on calls like those "
-            "certified."
+            "certified." + f" It covers only {models}." * all(rule.model for rule in policy.rules)
         )
 
     @property
@@ -96,6 +108,8 @@ class Certified:
         if not assessment.score:
             return _CANNOT_RUN
         try:
+            if self._policy.rule(model) is None:
+                return Decision(False, f"there is no certificate for {model!r}. {self._models}")
             return self._policy.decide(assessment.signals, model=model)
         except InputError as error:
             return Decision(False, str(error).rstrip("."))

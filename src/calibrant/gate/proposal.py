@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from calibrant.errors import InputError
@@ -22,7 +23,7 @@ class Proposal:
     calls: Any
     system: Any = None
     model: str | None = None
-    conversation: str | None = None
+    conversation: str | float | None = None
     """The caller's own name for it."""
     fault: str | None = None
     """Why the caller already knows that the calls cannot be scored."""
@@ -38,7 +39,7 @@ class Reading:
 
     row: Json
     """Its messages, tools and calls, as `score` reads them."""
-    conversation: str
+    openings: list[str]
     step: Step | None = None
     fault: str | None = None
 
@@ -54,16 +55,22 @@ def read(proposal: Proposal) -> Reading:
             raise InputError(fault)
         step = step_of(row["messages"], row["tools"], row["calls"], system=proposal.system)
     except InputError as error:
-        key = conversation_key(row["messages"], proposal.conversation)
-        return Reading(row, key, fault=str(error))
+        return Reading(row, openings(row["messages"], proposal.conversation), fault=str(error))
     clean = {"messages": step.messages, "tools": step.tools, "calls": list(map(vars, step.calls))}
-    return Reading(clean, conversation_key(row["messages"], proposal.conversation), step)
+    return Reading(clean, openings(step.messages, proposal.conversation), step)
 
 
-def conversation_key(messages: Any, name: str | None) -> str:
-    """Without a name, a conversation is known by the user's first message."""
-    users = (m for m in messages if isinstance(m, Mapping) and m.get("role") == "user")
-    return digest(name if name is not None else [next((m.get("content") for m in users), None)])
+def openings(messages: Iterable[Any], name: str | float | None) -> list[str]:
+    """What a conversation may be known by: its name, or else each beginning of what its user said.
+
+    The first message alone would make one conversation of all that begin with "Hi".
+    """
+    if name is not None:
+        return [digest(str(name))]
+    said = [
+        m.get("content") for m in messages if isinstance(m, Mapping) and m.get("role") == "user"
+    ]
+    return list(accumulate(said or [None], lambda *chain: digest(chain), initial=""))[1:]
 
 
 def digest(value: Any) -> str:

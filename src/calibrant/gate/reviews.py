@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from threading import Lock
@@ -24,6 +24,10 @@ INSERT INTO decisions
 (id, at, conversation, escalated, draw, score, surrogate, fingerprint, decision, card, row)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
+_BEGUN = """
+SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM decisions WHERE conversation = value)
+ORDER BY key LIMIT 1
+"""
 _GIVE_WAY = """
 UPDATE decisions SET draw = NULL, row = CASE WHEN escalated THEN row END
 WHERE conversation = ? AND draw > ?
@@ -33,7 +37,8 @@ WHERE conversation = ? AND draw > ?
 @dataclass(frozen=True, kw_only=True)
 class Entry:
     decision: GateDecision
-    conversation: str
+    openings: Sequence[str]
+    """The call joins the conversation that has one of these names, or begins one under the last."""
     draw: float | None
     """The call's lot, if it was drawn for the sample. A conversation's lowest lot stands."""
     surrogate: str
@@ -57,12 +62,16 @@ class Reviews:
     def add(self, entry: Entry) -> None:
         decision, draw, database = entry.decision, entry.draw, self._database
         with self._turn, database:
+            database.execute("BEGIN IMMEDIATE")
+            begun = database.execute(_BEGUN, (json.dumps(entry.openings),)).fetchone()
+            conversation = begun[0] if begun else entry.openings[-1]
             if draw is not None:
-                database.execute(_GIVE_WAY, (entry.conversation, draw))
+                database.execute(_GIVE_WAY, (conversation, draw))
                 rival = "SELECT 1 FROM decisions WHERE conversation = ? AND draw IS NOT NULL"
-                draw = None if database.execute(rival, (entry.conversation,)).fetchone() else draw
-            row = json.dumps(entry.row) if draw is not None or not decision else None
-            facts = (decision.id, time.time(), entry.conversation, not decision, draw)
+                draw = None if database.execute(rival, (conversation,)).fetchone() else draw
+            is_for_review = draw is not None or not decision
+            row = json.dumps({"item": conversation, **entry.row}) if is_for_review else None
+            facts = (decision.id, time.time(), conversation, not decision, draw)
             origin = (decision.score, entry.surrogate, entry.fingerprint)
             texts = (json.dumps(asdict(decision)), json.dumps(entry.card), row)
             database.execute(_ADD, (*facts, *origin, *texts))
@@ -77,12 +86,21 @@ class Reviews:
             )
         return self.review(name)
 
-    def forget(self, days: float) -> None:
-        """Overwrite whatever is older, in the file and in its log."""
+    @property
+    def retention(self) -> float:
+        """In days. It is the file's own, so that one process never cuts another's short unasked."""
+        return float(self._one("SELECT days FROM retention"))
+
+    def keep_for(self, days: float) -> None:
+        with self._turn, self._database:
+            self._database.execute("UPDATE retention SET days = ?", (days,))
+
+    def forget(self) -> None:
+        """Overwrite whatever is past the retention, in the file and in its log."""
         with self._turn:
             with self._database:
-                query = "DELETE FROM decisions WHERE at < ?"
-                gone = self._database.execute(query, (time.time() - days * 86_400,)).rowcount
+                query = "DELETE FROM decisions WHERE at < ? - 86400 * (SELECT days FROM retention)"
+                gone = self._database.execute(query, (time.time(),)).rowcount
             if gone:
                 self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -101,6 +119,11 @@ class Reviews:
 
     def count(self, queue: Queue) -> int:
         return int(self._one(f"SELECT count(*) FROM decisions WHERE {_WAITING[queue]}"))
+
+    def totals(self) -> tuple[int, int]:
+        """How many calls there are, and in how many conversations."""
+        found = self._all("SELECT count(*), count(DISTINCT conversation) FROM decisions")
+        return tuple(found[0])
 
     def waiting(self, queue: Queue, limit: int) -> list[Json]:
         found = self._all(

@@ -40,7 +40,7 @@ class Proxy:
         body = await request.body()
         asked = json_object(body)
         if asked.get("tools") or asked.get("functions"):
-            self._desk.require_room()  # now, before the reply is paid for
+            self._desk.require_room()  # now too, before the reply is paid for
         turn = Turn(self._desk, asked, request.headers.get(CONVERSATION_HEADER), self._wait)
         if self._feedback and (with_scores := await turn.with_feedback()):
             body = strict_json.dumps(with_scores)

@@ -7,7 +7,7 @@ from typing import Any
 
 from calibrant.gate.decision import GateDecision, Review
 from calibrant.gate.desk import Desk
-from calibrant.gate.proposal import Proposal, conversation_key
+from calibrant.gate.proposal import Proposal, openings
 from calibrant.gate.proxy import calls as wire
 from calibrant.models.protocol import Json
 from calibrant.results.wording import printable
@@ -100,4 +100,4 @@ class Turn:
 
     @cached_property
     def _key(self) -> str:
-        return conversation_key(self._messages, self.conversation)
+        return openings(self._messages, self.conversation)[0]

@@ -46,16 +46,14 @@ def for_agents(desk: Desk, *, needs_token: bool) -> APIRouter:
     )
     async def decide(request: Request) -> Response:
         """Accept or escalate one turn's calls. The decision is on disk before it is sent."""
-        desk.require_room()
         row = schemas.read(await request.body(), schemas.Row)
-        conversation = row.item if row.conversation is None else row.conversation
         proposal = Proposal(
             messages=row.messages,
             tools=row.tools,
             calls=row.calls,
             system=row.system,
             model=row.actor or row.model,
-            conversation=None if conversation is None else str(conversation),
+            conversation=row.item if row.conversation is None else row.conversation,
         )
         return _json(asdict(await desk.decide(proposal)))
 
@@ -85,7 +83,7 @@ def for_reviewers(desk: Desk) -> APIRouter:
             queue: {"count": reviews.count(queue), "calls": reviews.waiting(queue, _CARDS_SHOWN)}
             for queue in get_args(store.Queue)
         }
-        about = {"guarantee": gate.mode.guarantee, "retention_days": gate.retention}
+        about = {"guarantee": gate.mode.guarantee, "retention_days": reviews.retention}
         return _json({**waiting, **about, "now": time.time()})
 
     @router.get("/{id}", response_model=schemas.Conversation, responses=errors(404, 422))

@@ -64,10 +64,12 @@ function cardOf(call) {
 async function review(call, verdict) {
   try {
     await api(`/${call.id}`, { review: verdict });
-    await refresh();
+    $("#refused").textContent = "";
   } catch (error) {
-    report(error);
+    // It stays until the next review: another reviewer may have released the call.
+    $("#refused").textContent = `Your review was not recorded. ${wordsFor(error)}`;
   }
+  await refresh();
 }
 
 // A card that has just moved under the pointer must not take the click meant for another.
@@ -88,7 +90,7 @@ function show(section, { count, calls }, now) {
       movedAt = performance.now();
     }
     const left = Math.ceil(call.waits_until - now);
-    const state = left > 0 ? `The agent waits ${left} s more` : "The agent was told that it is held";
+    const state = left > 0 ? `The agent waits ${left} s more` : "The agent has moved on: approval will not run it";
     $(".state", card).textContent = call.decision === "escalate" && call.waits_until ? state : "";
     previous = card;
   }
@@ -115,8 +117,12 @@ async function refresh() {
   }
 }
 
+function wordsFor(error) {
+  return error instanceof TypeError ? "The gate does not answer." : error.message;
+}
+
 function report(error) {
-  $("#fault").textContent = error instanceof TypeError ? "The gate does not answer." : error.message;
+  $("#fault").textContent = wordsFor(error);
 }
 
 function takeTokenFromLink() {
