@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from calibrant.answers.colour import uncoloured
 from calibrant.answers.match import Match
 from calibrant.answers.phrase import phrase, read_question
 from calibrant.answers.rules import compare
@@ -33,6 +34,8 @@ def grade_answer(answer: str | None, golds: Sequence[str], *, question: str | No
     if answer is None:
         return Grade(None, "no answer")
     golds = [golds] if isinstance(golds, str) else golds
+    if "\x1b" in answer:
+        answer = uncoloured(answer)
     if not answer or answer.isspace():
         # It is not the gold answer, though it may be the record that is at fault.
         gradable = any(_references(golds))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from calibrant.answers.colour import uncoloured
 from calibrant.answers.json_reply import objects
 from calibrant.answers.reply import without_reasoning
 
@@ -43,7 +44,7 @@ def parse_verdict(text: str) -> bool | None:
     >>> parse_verdict("correct: yes"), parse_verdict("correct: no"), parse_verdict("unclear")
     (True, False, None)
     """
-    visible, truncated = without_reasoning(text.lower())
+    visible, truncated = without_reasoning(uncoloured(text).lower())
     if truncated:
         return None
     found = objects(visible, dict.fromkeys(_KEYS, "verdict"))

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from calibrant.answers import formulas, options, quantities
+from calibrant.answers.colour import uncoloured
 from calibrant.answers.refusal import is_refusal
 from calibrant.answers.words import normalise, word_set
 
@@ -43,7 +44,7 @@ class _lazy(Generic[T]):
 
 class Phrase:
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = text = uncoloured(text) if "\x1b" in text else text
         self.has_symbols = _SYMBOL.search(text) is not None
         self.spaced = normalise(quantities.spell_out(text) if self.has_symbols else text)
         self.words = self.spaced.split()

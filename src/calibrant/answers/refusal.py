@@ -2,6 +2,8 @@
 
 import re
 
+from calibrant.answers.colour import uncoloured
+
 OPENING = 240
 """Characters in which a refusal shows itself. Later, such words are a caveat to an answer."""
 
@@ -50,8 +52,9 @@ _OPENS_AS_ONE = re.compile(
     r"|(?:the )?(?:provided |given )?(?:context|passage|text|document)s? (?:provided )?"
     r"(?:does not|doesn't|do not) (?:say|mention|provide|contain|specify|state)[^.,]*+\W*+$"
     r"|(?:unknown|not known|not (?:mentioned|stated|specified)(?: in the \w+)?"
-    r"|idk|n/a|no idea|no answer|not sure|unsure|don't know|do not know|abstain"
-    r"|unanswerable|no comment)\W*+$)"
+    r"|idk|n/a|no idea|no answer|not sure|unsure|don'?t know|do not know|abstain"
+    r"|cant answer|(?:not enough|insufficient) (?:info|context|data)|(?:un|not )answerable"
+    r"|no comment)\W*+$)"
 )
 _GUESSES = re.compile(
     r"\b(?:i (?:think|believe|guess|would (?:say|guess))(?! (?:that )?(?:it's|it is) important)"
@@ -77,7 +80,10 @@ def is_refusal(text: str) -> bool:
     >>> is_refusal("Sorry, I can't help with that."), is_refusal("I'm not sure, but maybe Oslo.")
     (True, False)
     """
-    start = text[: OPENING * 2].lower().replace("’", "'").strip(" \t\r\n*\"'[(<")
+    text = uncoloured(text)
+    # An underscore is the space in a token such as CANNOT_ANSWER.
+    start = text[: OPENING * 2].lower().replace("’", "'").replace("_", " ")
+    start = start.strip(" \t\r\n*`\"'[(<")
     if _OPENS_AS_ONE.match(start):
         return True
     if "i " not in start and "i'm" not in start:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from calibrant.answers.colour import coloured_span, uncoloured
 from calibrant.answers.confidence import Stated, find_confidence, lone_confidence
 from calibrant.answers.json_reply import objects
 
@@ -66,6 +67,13 @@ def parse_reply(text: str) -> Reply:
     >>> parse_reply("<think>A?</think>Answer: B. Confidence: 90")[:2]
     ('B', 0.9)
     """
+    if "\x1b" not in text:
+        return _parse(text)
+    reply = _parse(uncoloured(text))
+    return reply._replace(answer_span=reply.answer_span and coloured_span(text, reply.answer_span))
+
+
+def _parse(text: str) -> Reply:
     visible, truncated = without_reasoning(text)
     if truncated:
         return Reply(truncated=True)

@@ -18,6 +18,7 @@ _BOUND = re.compile(
 _RANGE = re.compile(r"(?<![\d.,])(\d[\d.]*+)(?:[-–]| to )(\d++(?:\.\d++)?)")
 _ANYTHING_SAID = re.compile(r"\w|[^\s.,;:!?*_`'\"()\[\]…–—-]")
 _OPERAND = re.compile(r"(?:√|sqrt|frac)[({ ]?\d|\d(?:/\d|\^|\\?pi\b|π)")
+_DECIMAL_COMMA = re.compile(r"-?\d++,(?!\d{3}\b)\d++(?: ?[^\d\s,]{1,12}+)?")
 _SENTENCE = re.compile(r"\.\s|\n")
 _CONCLUDES = re.compile(r"=|\b(?:so|therefore|thus|hence)\b", re.IGNORECASE)
 
@@ -38,6 +39,8 @@ def compare(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
     if len(reference.words) == 1 and reference.words[0] in _POLARITY:
         return _yes_or_no(answer, _POLARITY[reference.words[0]])
     if reference.has_symbols or reference.numbers:
+        if "," in answer.text and reference.quantity and _DECIMAL_COMMA.fullmatch(answer.text):
+            answer = phrase(answer.text.replace(",", "."))
         if reference.formula or (answer.formula and reference.quantity):
             return _formula(answer, reference)
         if reference.date:

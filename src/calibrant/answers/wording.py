@@ -201,6 +201,8 @@ def _overlap(
     missing: frozenset[str],
 ) -> Match:
     """The answer has some of the reference's words, and lacks others."""
+    if len(reference.words) == 2 and reference.text.lstrip("-").replace(",", "", 1).isdecimal():
+        return Match("other number", False)  # 5 is no part of 0,5
     shared = wanted - missing
     extra = answer.content - reference.content - question.content
     is_short = len(answer.words) <= len(reference.words) + 1

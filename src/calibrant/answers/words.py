@@ -170,6 +170,8 @@ def _numeral(token: str) -> str:
     """One spelling for each value: 1,000.0 and 1e3 are 1000. The 1960s are the 60s."""
     if token.isascii() and token.isdecimal():
         return token.lstrip("0") or "0"
+    if token.startswith(("0,", "-0,")) and "." not in token:  # no count of thousands starts so
+        token = token.replace(",", ".", 1)
     digits = token.rstrip("stndrh").replace(",", "")
     plain = format(Decimal(digits), "f")
     if "." in plain:
