@@ -8,7 +8,7 @@ import polars as pl
 
 from calibrant.batteries.questions import ABSTENTION, Question, text_id
 from calibrant.errors import InputError
-from calibrant.tables.cells import COMMA_STYLE, POINT_STYLE, Column
+from calibrant.tables.cells import Column
 from calibrant.tables.items import read_ids
 from calibrant.tables.raw import RawTable, name_key, quote, quote_all
 from calibrant.tables.roles import KNOWN_NAMES, Roles
@@ -31,7 +31,6 @@ def read_questions(table: RawTable, mapping: Mapping[str, str]) -> Sequence[Ques
     _require(table, texts.is_not_null(), "has no question. Write one, or remove the row.")
     golds = Texts(roles).gold
     assert golds is not None
-    golds = _with_decimal_points(golds)
     unanswerable = (golds.list.join("|") == ABSTENTION).fill_null(False)
     if flag is not None:
         column = Column(table, flag)
@@ -96,17 +95,6 @@ def _roles(table: RawTable, mapping: Mapping[str, str]) -> Roles:
                 )
             mapping[role] = name
     return Roles(table, mapping)
-
-
-def _with_decimal_points(golds: pl.Series) -> pl.Series:
-    """A spreadsheet may save 2.5 as 2,5. Where most marked numbers are so, accept 2.5 as well."""
-    text = golds.list.join("|").str.replace_all(r"[\s'’](\d{3})\b", "$1")
-    comma = text.str.contains(COMMA_STYLE) & text.str.contains(r"\d[.,]\d")
-    point = text.str.contains(POINT_STYLE) & text.str.contains(r"\d[.,]\d")
-    if (comma & ~point).sum() <= point.sum():
-        return golds
-    number = text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-    return pl.select(pl.when(comma).then(golds.list.concat(number)).otherwise(golds)).to_series()
 
 
 def _ids(table: RawTable, position: int | None, texts: pl.Series) -> pl.Series:

@@ -143,11 +143,16 @@ def _summarised(roles: Roles, listed: dict[int, Lists], *, compare: bool) -> Raw
     table, answer = roles.table, roles.find("answer")
     words = roles.find("reply") if answer is None else answer
     assert words is not None
-    columns = {
-        table.header[at]: to_column([_mean(cell or ()) for cell in listed[at]])
-        for name in DEFAULT_SIGNALS
-        if (at := roles.named(name)) is not None and at in listed
-    }
+    try:
+        columns = {
+            table.header[at]: to_column([_mean(cell or ()) for cell in listed[at]])
+            for name in DEFAULT_SIGNALS
+            if (at := roles.named(name)) is not None and at in listed
+        }
+    except (OverflowError, ValueError):
+        raise InputError(
+            f"{table.name} has samples with signals too large to average. Give finite numbers."
+        ) from None
     if compare:
         samples = [_answers(cell or (), parse=answer is None) for cell in listed[words]]
         columns[SELF_CONSISTENCY] = to_column([_mean(_shares(each)) for each in samples])

@@ -10,6 +10,7 @@ import polars as pl
 from calibrant.answers.refusal import is_refusal
 from calibrant.answers.reply import parse_reply
 from calibrant.tables.cells import Column
+from calibrant.tables.decimals import with_decimal_points
 from calibrant.tables.distinct import factorise
 from calibrant.tables.formats.values import written_list
 from calibrant.tables.roles import Roles
@@ -73,7 +74,8 @@ class Texts:
         if isinstance(cells.dtype, pl.List) and cells.dtype.inner.is_numeric():
             return cells.cast(pl.List(pl.String))
         text = Column(self._roles.table, position).text()
-        return _map(text, lambda gold: (_aliases(gold),), {"gold": pl.List(pl.String)})["gold"]
+        golds = _map(text, lambda gold: (_aliases(gold),), {"gold": pl.List(pl.String)})["gold"]
+        return with_decimal_points(golds)
 
     @property
     def confidence(self) -> pl.Series:

@@ -11,7 +11,7 @@ import polars as pl
 from calibrant.errors import InputError
 from calibrant.tables import limits
 from calibrant.tables.formats import grid
-from calibrant.tables.formats.text import decode
+from calibrant.tables.formats.text import FENCES, decode
 from calibrant.tables.raw import RawTable
 
 _SEPARATORS = ",;\t|"
@@ -137,6 +137,10 @@ def _checked_rows(
     try:
         for number, row in enumerate(reader, first_row):
             if len(row) != width:
+                if len(row) == 1 and row[0].startswith(FENCES):
+                    raise InputError(
+                        f"{name}, row {number} is a Markdown fence. Keep only the table inside it."
+                    )
                 if grid.count_filled(row[width:] if len(row) > width else row):
                     raise InputError(
                         f"{name}, row {number} has {len(row)} cells and the header has {width}. "

@@ -9,6 +9,8 @@ from calibrant.tables.raw import RawTable, name_key
 HEAD_ROWS = 100
 """How far down the header is looked for."""
 _LONGEST_NAME = 1_000
+_RULE = "|:?-+:?"
+"""An empty cell, or one of the line under a Markdown table's header."""
 
 
 def count_known(row: Sequence[str], known: Collection[str]) -> int:
@@ -34,11 +36,9 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
 
 
 def grid_table(name: str, header: Sequence[str], body: pl.DataFrame, first_row: int) -> RawTable:
-    """The rows under a header, without those that are empty or are the header again."""
-    blank = _rows_among(body, [["", "-"]] * len(header))
-    spare = pl.concat(
-        [blank, _rows_among(body, [[cell.strip()[:_LONGEST_NAME]] for cell in header])]
-    )
+    """The rows under a header, without those that are empty, a rule, or the header again."""
+    names = [pl.escape_regex(cell.strip()[:_LONGEST_NAME]) for cell in header]
+    spare = pl.concat([_rows_like(body, [_RULE] * len(header)), _rows_like(body, names)])
     row_numbers: pl.Series | range = range(first_row, first_row + body.height)
     if len(spare):
         keep = pl.repeat(True, body.height, eager=True).scatter(spare, False)
@@ -48,16 +48,13 @@ def grid_table(name: str, header: Sequence[str], body: pl.DataFrame, first_row: 
     )
 
 
-def _rows_among(body: pl.DataFrame, choices: Sequence[Sequence[str]]) -> pl.Series:
-    """The rows in which every cell is one of its column's choices."""
+def _rows_like(body: pl.DataFrame, patterns: Sequence[str]) -> pl.Series:
+    """The rows in which every cell matches its column's pattern."""
     rows = pl.int_range(body.height, dtype=pl.UInt32, eager=True)
-    for position, cells in enumerate(choices):
+    for position, pattern in enumerate(patterns):
         if rows.is_empty():
             break
         column = body.to_series(position)
         text = (column if len(rows) == body.height else column.gather(rows)).cast(pl.String)
-        pattern = "|".join(map(pl.escape_regex, cells))
-        rows = rows.filter(
-            text.str.contains(rf"^[\s\ufeff]*({pattern})\s*$").fill_null("" in cells)
-        )
+        rows = rows.filter(text.fill_null("").str.contains(rf"^[\s\ufeff]*({pattern})\s*$"))
     return rows

@@ -1,10 +1,23 @@
 """Bytes to text."""
 
+import re
+
 from charset_normalizer import from_bytes
 
 from calibrant.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+FENCES = ("```", "~~~")
+_OPENING_FENCE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(```++|~~~++)[ \w]*+(?=[\r\n])")
+
+
+def unfenced(content: bytes) -> bytes:
+    """Without the Markdown fence around a table that was copied from a chat. Lines keep count."""
+    opening = _OPENING_FENCE.match(content)
+    if not opening:
+        return content
+    inside = content[opening.end() :].rstrip().removesuffix(opening[1])
+    return b"\n" * opening[0].count(b"\n") + inside
 
 
 def decode(content: bytes, name: str) -> str:

@@ -63,7 +63,10 @@ def written_list(text: str) -> list[Any] | None:
             value = parse(text)
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             continue
-        return value if isinstance(value, list) else None
+        if not isinstance(value, list):
+            return None
+        # An escape can spell half a surrogate pair, which no column can hold.
+        return [_text(v) if isinstance(v, str) else v for v in value] if "\\" in text else value
     return None
 
 

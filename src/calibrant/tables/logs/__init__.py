@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from calibrant.tables.formats import json_rows, read_bytes
 from calibrant.tables.formats.json_rows import JsonFile
+from calibrant.tables.formats.text import unfenced
 from calibrant.tables.logs import batches, inspect_ai, lm_eval, promptfoo, records, uqlm
 from calibrant.tables.logs.records import Origin, reporting_damage
 from calibrant.tables.raw import Log, RawTable
@@ -46,6 +47,7 @@ def read_file(content: bytes, name: str, path: Path | None, wishes: Wishes) -> R
     if inspect_ai.is_archive(content, name):
         with reporting_damage(name):
             return inspect_ai.read_archive(content, origin)
+    content = unfenced(content)
     if not json_rows.recognises(content):
         return read_bytes(content, name, wishes.known)
     file = JsonFile(content, name)

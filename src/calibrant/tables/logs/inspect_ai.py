@@ -99,7 +99,9 @@ def _table(header: Row, samples: Iterable[tuple[Any, Any]], word: str, origin: O
         signal_advice=_SIGNAL_ADVICE,
         label_advice=_LABEL_ADVICE,
         why_totals_differ=_why_totals_differ(header),
-        attempt=(run["task_id"], run.get("created", "")) if run.get("task_id") else None,
+        attempt=(str(run["task_id"]), str(run.get("created") or ""))
+        if run.get("task_id")
+        else None,
     )
     return records.log_table(origin.name, word, rows, log, _findings(header, reader, rows, origin))
 
