@@ -37,7 +37,11 @@ def read(path: Path, kind: type[Contents]) -> Contents:
             f"{path} is in the newer policy format {written}, and this Calibrant reads "
             f"format {FORMAT}. Upgrade Calibrant."
         )
-    if fields.pop("checksum", None) != _checksum(fields) or written != FORMAT:
+    try:
+        is_intact = fields.pop("checksum", None) == _checksum(fields)
+    except RecursionError:  # nested just as deep as can be read
+        is_intact = False
+    if not is_intact or written != FORMAT:
         raise InputError(
             f"{path} is damaged or was edited: it does not match its checksum, so its guarantee "
             f"no longer applies. {_REDO}"

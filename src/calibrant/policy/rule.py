@@ -51,7 +51,10 @@ class Term(Stored):
             return None
         if not isinstance(given, float | int | Real | Decimal):
             raise InputError(f"{self.name} must be a number or None, not a {type(given).__name__}.")
-        value = float(given)
+        try:
+            value = float(given)
+        except OverflowError:
+            value = math.inf
         if not math.isfinite(value):
             return None
         if self.scale is None:
@@ -104,6 +107,8 @@ class Calibrator(Stored):
             raise ValueError("a calibrator needs one probability for each score")
         if any(a > b for a, b in pairwise(self.scores)):
             raise ValueError("a calibrator's scores must rise")
+        if not all(0 <= chance <= 1 for chance in self.probabilities):
+            raise ValueError("a calibrator's probabilities must lie between 0 and 1")
 
     def probability(self, score: float) -> float:
         scores, chances = self.scores, self.probabilities

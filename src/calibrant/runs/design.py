@@ -28,7 +28,7 @@ class Design(Settings):
     samples: Annotated[int, Field(ge=0, le=1000)] = 0
     sample_temperature: Annotated[float, Field(gt=0, le=100)] = 1.0
     temperatures: Annotated[tuple[Temperature, ...], OneOrMore, Field(min_length=1)] = (0.0,)
-    reply_tokens: Annotated[int, Field(ge=1)] | None = None
+    reply_tokens: Annotated[int, Field(ge=1, lt=2**53)] | None = None
     constrain: bool = True
     seed: Seed = 0
     prompts: Prompts = Prompts()

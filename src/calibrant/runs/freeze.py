@@ -59,7 +59,10 @@ class Frozen(Settings):
 
     @property
     def is_intact(self) -> bool:
-        return self.sha256 == signing.sha256_of(self._content)
+        try:
+            return self.sha256 == signing.sha256_of(self._content)
+        except ValueError:  # it has no canonical form, so it is not what was hashed
+            return False
 
     def signed(self, private_key: Path) -> Self:
         signature = signing.sign(self._content, _KIND, private_key)

@@ -41,9 +41,10 @@ class Settings(BaseModel):
 
     @classmethod
     def read_toml(cls, path: Path) -> Self:
+        text = read_text(path)
         try:
-            given = tomllib.loads(read_text(path))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            given = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}.") from None
         return cls.read(given, str(path))
 
