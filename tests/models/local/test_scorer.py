@@ -34,7 +34,7 @@ def overlapping(rng, trunk, count=5):
 
 @pytest.mark.parametrize("kind", ["qwen3", "gemma3_text", "mistral", "gpt2", "bloom", "mamba"])
 def test_equals_plain_passes_whatever_is_cached(tiny, kind, monkeypatch):
-    monkeypatch.setattr(scorer_module, "_CHUNK", 11)
+    monkeypatch.setattr("calibrant.models.local.passes._CHUNK", 11)
     monkeypatch.setattr(scorer_module, "_MOST_BRANCHING", 20)
     loaded, rng = tiny(kind).engine.loaded, np.random.default_rng(0)
     scorer, trunk = LocalScorer(loaded), rng.integers(5, 500, 40).tolist()

@@ -10,10 +10,11 @@ import numpy as np
 from calibrant.models.local.chat import Chat
 from calibrant.models.local.form import form_of
 from calibrant.models.local.loading import Loaded
-from calibrant.models.local.passes import Logprobs, OneByOne, TokenTree, can_pack, shared_length
+from calibrant.models.local.passes import Logprobs, OneByOne, TokenTree, can_pack
 from calibrant.models.local.reply import Reply, Rules, Steps
 from calibrant.models.local.vocabulary import Vocabulary
 from calibrant.models.protocol import Completion, Request, RequestFailed
+from calibrant.models.scoring import shared_length
 
 Outcome = Completion | RequestFailed
 

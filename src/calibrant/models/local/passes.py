@@ -1,8 +1,8 @@
 """Next-token log-probabilities for many sequences, computing each distinct prefix once."""
 
 import inspect
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -22,10 +22,16 @@ class Passes(Protocol):
         """A row over the vocabulary for each sequence, from the raw logits."""
 
 
-def shared_length(sequences: Sequence[list[int]]) -> int:
-    """How many tokens they all begin with."""
-    first, last = min(sequences), max(sequences)
-    return next((at for at, token in enumerate(first) if token != last[at]), len(first))
+class Growth(NamedTuple):
+    """What some sequences added to a tree."""
+
+    paths: list[list[int]]
+    """Each sequence's nodes."""
+    on_path: NDArray[np.bool_]
+    """The same, by sequence and node."""
+    tokens: list[int]
+    owners: list[int]
+    """For each new node, its token and a sequence that runs through it."""
 
 
 def can_pack(loaded: Loaded) -> bool:
@@ -54,36 +60,36 @@ class TokenTree:
 
     @torch.inference_mode()
     def next_logprobs(self, sequences: Sequence[Sequence[int]]) -> Logprobs:
-        cached = len(self._depths)
-        paths, tokens, owners = self._insert(sequences)
-        on_path = np.zeros((len(paths), len(self._depths)), dtype=bool)
-        for row, path in zip(on_path, paths, strict=True):
-            row[path] = True
-        wanted, order = np.unique([path[-1] - cached for path in paths], return_inverse=True)
-        depths = np.array(self._depths)
-        logits = []
-        for start in range(0, len(tokens), _CHUNK):
-            stop = min(start + _CHUNK, len(tokens))
-            keys = depths[: cached + stop]
-            distance = keys[cached + start :, None] - keys
-            visible = on_path[owners[start:stop], : len(keys)] & (distance >= 0)
+        growth = self._insert(sequences)
+        wanted, order = np.unique([path[-1] for path in growth.paths], return_inverse=True)
+        logits = torch.cat([some for _, some in self._forward(growth, wanted)])
+        if (live := growth.on_path.any(axis=0)).mean() < 0.5:
+            self._keep(np.flatnonzero(live))
+        return _normalised(logits)[order]
+
+    def _forward(
+        self, growth: Growth, wanted: NDArray[np.int64]
+    ) -> Iterator[tuple[list[int], torch.Tensor]]:
+        """Computes the new nodes in chunks. Gives those of each that are wanted, with logits."""
+        depths, count = np.array(self._depths), len(growth.tokens)
+        cached = len(depths) - count
+        for new in np.array_split(np.arange(count), -(-count // _CHUNK)):
+            chunk, first = slice(new[0], new[-1] + 1), cached + new[0]
+            keys = depths[: first + len(new)]
+            distance = keys[first:, None] - keys
+            visible = growth.on_path[growth.owners[chunk], : len(keys)] & (distance >= 0)
+            nodes = wanted[(wanted >= first) & (wanted < len(keys))]
             output = self._loaded.network(
-                input_ids=self._tensor([tokens[start:stop]]),
-                position_ids=self._tensor(keys[None, cached + start :]),
+                input_ids=self._tensor([growth.tokens[chunk]]),
+                position_ids=self._tensor(keys[None, first:]),
                 attention_mask=self._masks(visible, distance),
                 **{self._cache_name: self._cache},
                 use_cache=True,
-                logits_to_keep=self._tensor(wanted[(wanted >= start) & (wanted < stop)] - start),
+                logits_to_keep=self._tensor(nodes - first),
             )
-            logits.append(output.logits[0])
-        if (live := on_path.any(axis=0)).mean() < 0.5:
-            self._keep(np.flatnonzero(live))
-        return _normalised(torch.cat(logits))[order]
+            yield nodes.tolist(), output.logits[0]
 
-    def _insert(
-        self, sequences: Sequence[Sequence[int]]
-    ) -> tuple[list[list[int]], list[int], list[int]]:
-        """Each sequence's nodes; and each new node's token, and a sequence that runs through it."""
+    def _insert(self, sequences: Sequence[Sequence[int]]) -> Growth:
         cached = len(self._depths)
         paths, tokens, owners = [], [], []
         for owner, sequence in enumerate(sequences):
@@ -98,7 +104,10 @@ class TokenTree:
                     owners.append(owner)
                 path.append(node := child)
             paths.append(path)
-        return paths, tokens, owners
+        on_path = np.zeros((len(paths), len(self._depths)), dtype=bool)
+        for row, path in zip(on_path, paths, strict=True):
+            row[path] = True
+        return Growth(paths, on_path, tokens, owners)
 
     def _masks(self, visible: NDArray[np.bool_], distance: NDArray[np.int64]) -> Any:
         dtype, masks = self._loaded.network.dtype, {}

@@ -14,9 +14,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from calibrant.models.local.form import Form, Gap
-from calibrant.models.local.passes import Logprobs, shared_length
+from calibrant.models.local.passes import Logprobs
 from calibrant.models.local.vocabulary import Mask, Vocabulary
 from calibrant.models.protocol import Stop
+from calibrant.models.scoring import shared_length
 
 Result = TypeVar("Result")
 Steps = Generator[list[list[int]], Logprobs, Result]

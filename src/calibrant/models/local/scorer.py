@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import torch
@@ -13,7 +14,6 @@ from calibrant.models.scoring import Continuation, Scores, TokenScore, shared_le
 
 CACHE_BYTES = 2 * 1024**3
 
-_CHUNK = 512
 _MOST_BRANCHING = 4096
 """Tokens of a tree outside its first sequence. Attention and memory grow with the whole tree."""
 _MOST_PREFIXES = 64
@@ -93,33 +93,17 @@ class _ScoringTree(TokenTree):
             self._cache.update(keys[:, :, :length], values[:, :, :length], layer)
 
     def score(self, continuations: Sequence[Continuation]) -> Scores:
-        cached = len(self._depths)
         # The last token is predicted, and never read.
-        paths, tokens, owners = self._insert([each.whole[:-1] for each in continuations])
-        on_path = np.zeros((len(paths), len(self._depths)), dtype=bool)
+        growth = self._insert([each.whole[:-1] for each in continuations])
+        edges = [
+            list(zip(path[-len(each.tokens) :], each.tokens, strict=True))
+            for path, each in zip(growth.paths, continuations, strict=True)
+        ]
         predicts: dict[int, set[int]] = defaultdict(set)
-        edges = []
-        for row, path, each in zip(on_path, paths, continuations, strict=True):
-            row[path] = True
-            edges.append(list(zip(path[-len(each.tokens) :], each.tokens, strict=True)))
-            for node, token in edges[-1]:
-                predicts[node].add(token)
-        depths = np.array(self._depths)
+        for node, token in chain.from_iterable(edges):
+            predicts[node].add(token)
         found: dict[tuple[int, int], TokenScore] = {}
-        for new in np.array_split(np.arange(len(tokens)), -(-len(tokens) // _CHUNK)):
-            start, stop = new[0], new[-1] + 1
-            keys = depths[: cached + stop]
-            distance = keys[cached + start :, None] - keys
-            visible = on_path[owners[start:stop], : len(keys)] & (distance >= 0)
-            wanted = [node for node in (new + cached).tolist() if node in predicts]
-            logits = self._loaded.network(
-                input_ids=self._tensor([tokens[start:stop]]),
-                position_ids=self._tensor(keys[None, cached + start :]),
-                attention_mask=self._masks(visible, distance),
-                **{self._cache_name: self._cache},
-                use_cache=True,
-                logits_to_keep=self._tensor(np.array(wanted, dtype=np.int64) - cached - start),
-            ).logits[0]
+        for wanted, logits in self._forward(growth, np.array(sorted(predicts))):
             rows = [row for row, node in enumerate(wanted) for _ in predicts[node]]
             asked = [(node, token) for node in wanted for token in predicts[node]]
             scores = _read(logits, rows, [token for _, token in asked])
