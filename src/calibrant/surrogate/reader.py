@@ -5,9 +5,8 @@ from pathlib import Path
 from transformers import AutoConfig, AutoTokenizer
 
 from calibrant.errors import InputError
-from calibrant.models.local.loading import _locate
+from calibrant.models.local.loading import explaining, locate
 from calibrant.models.local.text import Text
-from calibrant.models.protocol import ModelUnusable
 from calibrant.surrogate.prompt import Prompter
 
 _WINDOW_IF_UNSTATED = 8192
@@ -15,17 +14,12 @@ _WINDOW_IF_UNSTATED = 8192
 
 class Reader:
     def __init__(self, name: str, window: int | None = None) -> None:
-        try:
-            self.source, self.revision = _locate(name)
+        with explaining(name):
+            self.source, self.revision = locate(name)
             tokenizer, config = (
                 kind.from_pretrained(self.source, revision=self.revision, trust_remote_code=False)
                 for kind in (AutoTokenizer, AutoConfig)
             )
-        except (OSError, ValueError, ImportError) as error:
-            raise ModelUnusable(
-                f"Cannot load {name}: {str(error).strip().partition(chr(10))[0]} Give a causal "
-                "language model's folder or its name on Hugging Face; a gated one needs HF_TOKEN."
-            ) from error
         own = getattr(config.get_text_config(), "max_position_embeddings", None)
         if window is not None and not 0 < window <= (own or window):
             raise InputError(f"The window must be from 1 to {own or 'any number of'} tokens.")

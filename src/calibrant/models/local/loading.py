@@ -45,8 +45,8 @@ def load(name: str, *, device: str | None = None, precision: str | None = None) 
     precision = precision or best_precision(device)
     if precision not in PRECISIONS:
         raise ModelUnusable(f"No precision is called {precision!r}. Use: {', '.join(PRECISIONS)}.")
-    with _explaining(name), _without_loading_bar():
-        source, revision = _locate(name)
+    with explaining(name), _without_loading_bar():
+        source, revision = locate(name)
         # One commit for every file, even if the branch moves meanwhile.
         options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         tokenizer = AutoTokenizer.from_pretrained(source, **options)
@@ -75,13 +75,13 @@ def load(name: str, *, device: str | None = None, precision: str | None = None) 
 
 def check_name(name: str) -> None:
     if not Path(name).expanduser().is_dir():
-        with _explaining(name):
-            _locate(name)
+        with explaining(name):
+            locate(name)
 
 
 def version_of(name: str) -> str:
-    with _explaining(name):
-        return "@".join(_locate(name))
+    with explaining(name):
+        return "@".join(locate(name))
 
 
 def best_device() -> str:
@@ -102,7 +102,8 @@ def best_precision(device: str) -> str:
 
 
 @contextmanager
-def _explaining(name: str) -> Iterator[None]:
+def explaining(name: str) -> Iterator[None]:
+    """Says why a model did not load, and what to give instead."""
     try:
         yield
     except (
@@ -129,7 +130,8 @@ def _without_loading_bar() -> Iterator[None]:
         set_tqdm_hook(usual)
 
 
-def _locate(name: str) -> tuple[str, str]:
+def locate(name: str) -> tuple[str, str]:
+    """The folder or hub name, and its revision."""
     if (folder := Path(name).expanduser()).is_dir():
         digest = hashlib.sha256()
         for path in sorted(folder.iterdir()):

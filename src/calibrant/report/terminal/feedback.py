@@ -7,7 +7,6 @@ from rich.text import Text
 
 from calibrant.report import feedback
 from calibrant.report.terminal import screen
-from calibrant.report.terminal.grading import _text
 from calibrant.results.feedback import FeedbackResult
 
 
@@ -16,7 +15,7 @@ def feedback_summary(result: FeedbackResult) -> Iterator[RenderableType]:
     yield from screen.reading(result)
     yield from (Text(), screen.text(verdict.text, "bold"), screen.text(feedback.lead(result)))
     for columns, rows in (feedback.arms(result), feedback.contrasts(result)):
-        yield from (Text(), screen.table(columns, (list(map(_text, row)) for row in rows)))
+        yield from (Text(), screen.table(columns, (list(map(screen.cell, row)) for row in rows)))
     if others:
         yield Text()
         yield from screen.notes(others, name_models=False)

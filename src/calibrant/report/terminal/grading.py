@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from calibrant.report.cells import Cell, shown_of
+from calibrant.report.cells import shown_of
 from calibrant.report.grading import GradingView, Grid
 from calibrant.report.terminal import screen
 from calibrant.results.grading import GradingResult
@@ -27,11 +27,6 @@ def grading_summary(result: GradingResult) -> Iterator[RenderableType]:
 
 
 def _table(grid: Grid) -> Iterator[RenderableType]:
-    yield screen.table(grid.columns, (list(map(_text, row)) for row in grid.rows[:_MAX_ROWS]))
+    yield screen.table(grid.columns, (list(map(screen.cell, row)) for row in grid.rows[:_MAX_ROWS]))
     if note := shown_of(_MAX_ROWS, len(grid.rows), "models"):
         yield screen.text(note, "dim")
-
-
-def _text(cell: Cell) -> Text:
-    ends = cell.detail.replace("\u00a0to\u00a0", ", ").replace("%", "")
-    return screen.text(cell.text) + screen.text(f" [{ends}]" if ends else "", "dim")

@@ -8,7 +8,6 @@ from rich.text import Text
 from calibrant.report.cells import Cell, shown_of
 from calibrant.report.score import ScoringView
 from calibrant.report.terminal import screen
-from calibrant.report.terminal.grading import _text
 from calibrant.results.score import SCORE, ScoringResult
 
 _MAX_ROWS = 15
@@ -48,7 +47,7 @@ def _table(
     columns: Sequence[str], rows: Sequence[Sequence[Cell]], prefix: str = ""
 ) -> Iterator[RenderableType]:
     if rows:
-        texts = (list(map(_text, row)) for row in rows[:_MAX_ROWS])
+        texts = (list(map(screen.cell, row)) for row in rows[:_MAX_ROWS])
         yield Text()
         yield screen.table([prefix + columns[0], *columns[1:]], texts)
     if note := shown_of(_MAX_ROWS, len(rows), "values"):

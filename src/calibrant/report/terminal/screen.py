@@ -23,13 +23,18 @@ def text(words: str, style: str = "") -> Text:
     return Text(printable(words), style)
 
 
+def cell(shown: cells.Cell) -> Text:
+    """Its text, with its detail beside it."""
+    ends = shown.detail.replace("\u00a0to\u00a0", ", ").replace("%", "")
+    return text(shown.text) + text(f" [{ends}]" if ends else "", "dim")
+
+
 def figure(measurement: Measurement | None, *, interval: bool = True) -> Text:
     """A value with its interval beside it."""
-    cell = cells.cell(measurement)
-    if measurement is None or measurement.value is None or not (interval and cell.detail):
-        return text(cell.text)
-    ends = cell.detail.replace("\u00a0to\u00a0", ", ").replace("%", "")
-    return text(cell.text) + text(f" [{ends}]", "dim")
+    shown = cells.cell(measurement)
+    if measurement is None or measurement.value is None or not interval:
+        return text(shown.text)
+    return cell(shown)
 
 
 def table(
