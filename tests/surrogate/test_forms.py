@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from calibrant import InputError
@@ -120,6 +120,7 @@ def test_no_schema_or_arguments_can_break_the_checks(schema, value):
     call = {"name": "f", "arguments": {"a": value}}
     step = step_of([{"role": "user", "content": value}], tools, call)
     written = Written(step.calls, step.schemas)
+    assume(not checks.malformed(step, written))  # infinity is not JSON
     found = [*checks.schema_problems(step, written), *checks.slips(step, written)]
     assert all(each.path.startswith("f") for each in found)
 
@@ -138,6 +139,51 @@ def test_problems_are_found_where_they_lie(row, arguments, paths):
     written = Written(step.calls, step.schemas)
     found = [*checks.schema_problems(step, written), *checks.slips(step, written)]
     assert [each.path for each in found] == paths
+
+
+STOP = {"properties": {"note": {"type": "string"}}}
+NULLABLE = {"properties": {"note": {"type": ["string", "null"]}}, "required": ["note"]}
+
+
+@pytest.mark.parametrize(
+    ("schema", "arguments", "paths"),
+    [
+        ({"type": "dict", "required": ["a"]}, {}, ["f"]),
+        ({"properties": {"a": {"type": "float"}, "b": {"enum": [1]}}}, {"a": 1, "b": 2}, ["f.b"]),
+        ({"properties": {"a": {"required": True}}, "required": ["b"]}, {"a": {}}, ["f"]),
+        ({"properties": {"a": {"items": STOP}}}, {"a": [{"note": None}]}, []),
+        ({"$ref": "#/$defs/a", "$defs": {"a": NULLABLE}}, {"note": None}, []),
+        ({"allOf": [{"$ref": "#"}, {"$ref": "#"}]}, {}, []),
+    ],
+)
+def test_an_unreadable_rule_hides_no_other_and_a_meant_null_breaks_none(schema, arguments, paths):
+    call = {"name": "f", "arguments": arguments}
+    step = step_of([{"role": "user"}], [{"name": "f", "parameters": schema}], call)
+    found = checks.schema_problems(step, Written(step.calls, step.schemas))
+    assert [each.path for each in found] == paths
+
+
+def test_calls_that_also_end_the_messages_are_not_shown_twice(tools):
+    for transcript in (openai_transcript(), anthropic_transcript()):
+        *before, last = transcript
+        assert step_of(transcript, tools, last) == step_of(before, tools, last)
+    *before, _ = openai_transcript()
+    retry = step_of(before, tools, before[2])
+    assert [each["role"] for each in retry.messages] == ["system", "user", "assistant", "tool"]
+
+
+def test_earlier_calls_are_never_scored_in_place_of_a_rows_own(row, tools):
+    history = {"messages": openai_transcript()[:-1], "tools": tools}
+    rows = [history | {"calls": None}, history | {"tool_calls": row()["calls"]}]
+    none, unclear, whole = read_rows([*rows, history | {"turn": "mine"}])[0]
+    assert none.reason == "There are no calls."
+    assert 'Name it "calls"' in unclear.reason
+    assert (whole.fields["turn"], whole.fields["previous_turn"]) == (2, "mine")
+
+
+def test_a_tool_that_the_provider_ran_is_no_call(row):
+    ran = [{"type": "server_tool_use", "name": "web_search"}, {"type": "web_search_tool_result"}]
+    assert step_of(**row() | {"calls": ran + row()["calls"]}) == step_of(**row())
 
 
 def test_a_schemas_reference_is_never_fetched(tmp_path, row, tools):

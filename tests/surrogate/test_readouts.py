@@ -138,6 +138,12 @@ def test_nested_values_and_parallel_calls_have_paths(surrogate, row):
     assert 40 < len(program.fields["suspect_value"]) < 100
 
 
+def test_the_suspect_lies_inside_a_list_that_breaks_a_rule(surrogate, row):
+    for city in ("Reno, NV", "Zqx, Jv", "Qq7, ~^"):
+        found = surrogate.assess(**row(arguments={"city": city, "days": [1]}))
+        assert found.suspect.path == "weather.days[0]"
+
+
 def test_the_identity_needs_no_weights_and_travels_to_a_worker(folder_of, row):
     one, other = (open_surrogate(f"hf/{folder_of(kind)}") for kind in ("qwen3", "gemma3_text"))
     assert one.identity.revision != other.identity.revision

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ from typer.testing import CliRunner
 
 import calibrant
 from calibrant.cli import app
+from calibrant.models.protocol import ModelUnusable
 from calibrant.results.score import READOUTS
 
 SCORED = Path(__file__).with_name("scored.jsonl")
@@ -55,8 +58,9 @@ def test_the_command_keeps_the_rows_and_reports_true_figures(tmp_path, folder_of
     assert (scored[-1]["score"], scored[-1]["unscored_reason"]) == (None, "There are no tools.")
     assert result["rows"] == {"read": 13, "used": 12, "excluded": {"no score": 1}}
 
-    def figure(metric, signal, **within):
+    def figure(metric, signal, variant=None, **within):
         wanted = {"metric": metric, "signal": signal, "slice": within, "versus": None}
+        wanted["variant"] = variant
         return next(e["value"] for e in result["estimates"] if wanted.items() <= e.items())
 
     def auroc(some, name, sign=1):
@@ -67,6 +71,8 @@ def test_the_command_keeps_the_rows_and_reports_true_figures(tmp_path, folder_of
     for name in ("score", *READOUTS):
         assert figure("auroc", name) == auroc(used, name)
     assert figure("auroc", "call_length") == auroc(used, "call_length", -1)
+    assert figure("auroc", "score", "missing_ranked_last") == auroc(scored, "score")
+    assert "leaves out 1 labelled row with no score" in page.read_text("utf-8")
     of_a = [each for each in used if each["error_type"] != "b"]
     assert figure("auroc", "score", error_type="a") == auroc(of_a, "score")
     scores = np.array([each["score"] for each in used])
@@ -125,6 +131,27 @@ def test_a_bad_label_is_refused_before_any_scoring(surrogate, row, steps_weighed
     assert not steps_weighed
 
 
+def test_too_many_slices_never_lose_a_finished_run(surrogate, row, steps_weighed):
+    rows = [row(name="absent", category=n, correct=n % 2) for n in range(2100)] + [row()]
+    with pytest.raises(calibrant.InputError, match="--by category"):
+        calibrant.score(rows, surrogate=surrogate, by="category")
+    assert not steps_weighed
+    assert not calibrant.score(rows[-200:], surrogate=surrogate, resamples=100).slicings
+
+
+def test_a_misnamed_surrogate_is_refused_before_the_actor_is_asked(server, row):
+    with pytest.raises(ModelUnusable, match="no such folder"):
+        calibrant.score([row()], surrogate="hf/./absent", actor=f"openai/a@{server.url}")
+    assert not server.calls
+
+
+def test_without_the_local_extra_it_imports_and_says_what_to_install(row):
+    absent = dict.fromkeys(["jsonschema", "referencing", "torch", "transformers"])
+    program = f"import sys; sys.modules |= {absent}; import calibrant; calibrant.score({[row()]})"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stderr.rstrip().endswith('pip install ".[local]"')
+
+
 def test_the_inputs_own_score_is_kept_and_a_scored_file_can_be_scored_again(surrogate, row):
     first = calibrant.score([row(Score=7)], surrogate=surrogate)
     assert first.records[0]["previous_Score"] == 7
@@ -147,11 +174,13 @@ def test_the_actor_gives_its_confidence_and_its_calls_again(server, surrogate, r
 
     server.respond = respond
     rows = [row(arguments={"city": "Reno, NV", "days": n}, correct=n == 2) for n in (2, 3)]
+    rows[0]["stated_confidence"] = 10
     found = calibrant.score(rows, surrogate=surrogate, actor=f"openai/a@{server.url}", samples=4)
     assert [(r["confidence"], r["self_consistency"]) for r in found.records] == [
         (0.8, 0.5),
         (0.8, 0),
     ]
+    assert found.records[0]["previous_stated_confidence"] == 10
     assert found.estimate("auroc", signal="self_consistency").value == 1
     assert sorted(c.body["seed"] for c in server.calls if "tools" in c.body) == [0, 1, 2, 3]
     assert "correct" not in json.dumps([call.body for call in server.calls])
@@ -173,6 +202,16 @@ def test_scored_files_go_into_audit_and_certify_with_no_flags(tmp_path):
     assert rule.bound_to == {
         n: first[n] for n in ("surrogate", "surrogate_revision", "template_hash")
     }
+
+
+def test_certify_never_reverses_the_score():
+    bound = dict.fromkeys(("surrogate", "surrogate_revision", "template_hash"), "x")
+    scores = np.linspace(0, 1, 240)
+    upside_down = pl.DataFrame({"score": scores, "correct": scores < 0.7} | bound)
+    as_given = upside_down.with_columns(score=1 - pl.col("score"))
+    assert calibrant.certify(as_given, resamples=100).policy.rules
+    policy = calibrant.certify(upside_down, resamples=100).policy
+    assert not (policy and policy.rules)
 
 
 def test_a_column_called_score_is_no_signal_elsewhere():

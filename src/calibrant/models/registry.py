@@ -9,7 +9,7 @@ from calibrant.models.providers import PROVIDERS, Endpoint
 _EXTRAS = {
     "serve": ("aiohttp", "fastapi", "prometheus_client", "uvicorn"),
     "api": ("openai", "anthropic", "aiohttp"),
-    "local": ("torch", "transformers"),
+    "local": ("jsonschema", "torch", "transformers"),
 }
 
 

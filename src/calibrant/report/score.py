@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from calibrant.report import cells
 from calibrant.report.cells import Cell, Metric
 from calibrant.results.result import Measurement, Slice
-from calibrant.results.score import LENGTH, SCORE, ScoringResult
+from calibrant.results.score import LENGTH, RANKED_LAST, SCORE, ScoringResult
 from calibrant.results.wording import counted
 
 ACCEPTED = Metric("Accuracy at 50% coverage", cells.percent)
@@ -31,6 +31,7 @@ class ScoringView:
         self._figures = {
             (each.metric, each.signal, each.versus, *each.slice.items()): each
             for each in result.estimates
+            if each.variant is None
         }
 
     def get(
@@ -56,7 +57,17 @@ class ScoringView:
             return 'Add a "correct" field to some rows to measure how well the score works here.'
         return (
             f"Of {counted(whole.n, 'labelled call')}, {cells.percent(whole.value)} are right; of "
-            f"the most trusted half, {cells.percent(half.value)}."
+            f"the most trusted half, {cells.percent(half.value)}.{self._left_out(whole.n)}"
+        )
+
+    def _left_out(self, used: int) -> str:
+        """Dropping the rows with no score can flatter the score, so say what they would do."""
+        last = next((each for each in self.result.estimates if each.variant == RANKED_LAST), None)
+        if last is None or last.value is None:
+            return ""
+        return (
+            f" That leaves out {counted(last.n - used, 'labelled row')} with no score; with such "
+            f"rows ranked last, the AUROC is {cells.decimal(last.value)}."
         )
 
     def signals(self) -> tuple[list[str], list[list[Cell]]]:

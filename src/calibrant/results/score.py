@@ -18,6 +18,8 @@ READOUTS = (
 )
 """The fields that `score` writes beside the score. Higher is meant to be more trustworthy."""
 LENGTH = "call_length"
+RANKED_LAST = "missing_ranked_last"
+"""The variant of the score's AUROC that keeps the rows with no score."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

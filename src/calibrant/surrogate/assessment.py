@@ -128,7 +128,7 @@ def assessed(step: Step, evidence: Evidence, identity: Identity) -> Assessment:
         identity,
         score=_HALF_TRUST / (_HALF_TRUST + doubt),
         readouts=readouts,
-        suspect=_suspect(written, values, surprises, {each.path for each in invalid + slips}),
+        suspect=_suspect(written, values, surprises, invalid + slips),
         problems=[str(each) for each in invalid + slips]
         + [words for name, words in _DISSENTS.items() if readouts[name] < _DISSENT],
         text=written.text,
@@ -154,12 +154,12 @@ def _suspect(
     written: Written,
     values: Sequence[Sequence[CallToken]],
     surprises: Sequence[Sequence[float]],
-    faulty: set[str],
+    problems: Sequence[checks.Problem],
 ) -> Suspect:
-    """A value that breaks a rule, or else the one with the most surprising token."""
-    at = max(
-        range(len(values)), key=lambda n: (written.values[n].path in faulty, max(surprises[n]))
-    )
+    """The value with the most surprising token, among those that break a rule if any do."""
+    broken = {each.path for each in problems} - set(written.paths)
+    faulty = [not broken.isdisjoint(_enclosing(value.path)) for value in written.values]
+    at = max(range(len(values)), key=lambda n: (faulty[n], max(surprises[n])))
     value, token = written.values[at], values[at][surprises[at].index(max(surprises[at]))]
     expected = None
     if token.likeliest_logprob > token.logprob:
@@ -170,3 +170,8 @@ def _suspect(
     if end - start > _LONG_VALUE:
         start, end = max(start, token.start - _LEAD_IN), min(end, token.end + _LEAD_IN)
     return Suspect(value.path, value.value, expected, (start, end))
+
+
+def _enclosing(path: str) -> list[str]:
+    """The path, and those of the lists and objects that it lies in."""
+    return [path, *(path[:at] for at, mark in enumerate(path) if mark in ".[")]

@@ -2,13 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
-
-from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
-from jsonschema.validators import validator_for  # type: ignore[import-untyped]
-from referencing import Registry
+from functools import cache
+from typing import Any, NamedTuple
 
 from calibrant.models.protocol import Json
 from calibrant.surrogate.step import Step
@@ -42,29 +39,60 @@ def malformed(step: Step, written: Written) -> Problem | None:
 def schema_problems(step: Step, written: Written) -> Iterator[Problem]:
     for call, path in zip(step.calls, written.paths, strict=True):
         schema = step.schemas[call.name]
-        known, required = properties(schema), schema.get("required")
         if "properties" in schema and not _OPEN_SCHEMAS & schema.keys():
-            for name in sorted(call.arguments.keys() - known.keys()):
+            for name in sorted(call.arguments.keys() - properties(schema).keys()):
                 yield Problem(f"{path}.{name}", "the tool has no such parameter")
-        # Agents write null for an optional parameter that they mean to leave out.
-        given = {
-            name: value
-            for name, value in call.arguments.items()
-            if value is not None or (isinstance(required, list) and name in required)
-        }
-        yield from _violations(schema, given, path)
+        yield from _violations(schema, _as_meant(call.arguments, schema), path)
+
+
+def _as_meant(value: Any, schema: Any) -> Any:
+    """Without the nulls that agents write for an optional parameter that they mean to leave out."""
+    if isinstance(schema, dict) and isinstance(value, list):
+        return [_as_meant(each, schema.get("items")) for each in value]
+    if not (isinstance(schema, dict) and isinstance(value, dict)):
+        return value
+    known, required = properties(schema), schema.get("required")
+    optional = [name for name in known if not (isinstance(required, list) and name in required)]
+    return {
+        name: _as_meant(inner, known.get(name))
+        for name, inner in value.items()
+        if inner is not None or name not in optional
+    }
 
 
 def _violations(schema: Json, arguments: Json, path: str) -> list[Problem]:
+    # These come with the local extra, and the base install must be able to import this module.
+    from jsonschema import Draft202012Validator, validators  # type: ignore[import-untyped]
+    from referencing import Registry
+
     found = []
     # A broken schema can raise anything, and is not the agent's fault.
     with suppress(Exception):
+        dialect = validators.validator_for(schema, Draft202012Validator)
         # With an empty registry, a reference to another document is never fetched.
-        validator = validator_for(schema, Draft202012Validator)(schema, registry=Registry())
-        for error in validator.iter_errors(arguments):
+        for error in _forgiving(dialect)(schema, registry=Registry()).iter_errors(arguments):
             steps = (f"[{at}]" if isinstance(at, int) else f".{at}" for at in error.absolute_path)
             found.append(Problem(path + "".join(steps), error.message[:_LONGEST_REASON]))
     return found
+
+
+@cache
+def _forgiving(dialect: Any) -> Any:
+    """A rule that cannot be read, such as the type "dict", is skipped, and the rest still hold."""
+    from jsonschema import validators
+
+    def forgive(rule: Callable[..., Any]) -> Callable[..., Any]:
+        def errors(*given: Any) -> Iterator[Any]:
+            try:
+                yield from rule(*given) or ()
+            except RecursionError:
+                raise  # a circular schema would be walked again from every level
+            except Exception:
+                return
+
+        return errors
+
+    return validators.extend(dialect, {k: forgive(v) for k, v in dialect.VALIDATORS.items()})
 
 
 def slips(step: Step, written: Written) -> Iterator[Problem]:

@@ -14,6 +14,8 @@ from calibrant.tables.raw import name_key
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 _ROLES |= {"tool": "tool", "function": "tool"}
 _UNSHOWN = ("tool_use", "tool_result", "thinking", "redacted_thinking")
+_NOT_CALLS = ("text", "thinking", "tool_result", "server_tool_use")
+"""How the types of other blocks end. The provider has already run a server's tool."""
 
 
 def step_of(messages: Any, tools: Any, calls: Any, *, system: Any = None) -> Step:
@@ -24,6 +26,8 @@ def step_of(messages: Any, tools: Any, calls: Any, *, system: Any = None) -> Ste
     """
     said = [{"role": "system", "content": system}] * bool(system) + objects(messages, "messages")
     proposed = calls_in(calls)
+    if said and _holds(said[-1], proposed):
+        said.pop()  # or the surrogate would only have to copy the calls, and would trust them all
     offered = [_tool(each) for each in objects(tools, "tools")]
     for found, lack in ((said, "messages"), (offered, "tools"), (proposed, "calls")):
         if not found:
@@ -68,6 +72,11 @@ def plain(value: Any, depth: int = 0) -> Any:
     return str(value)
 
 
+def _holds(message: Json, calls: list[Call]) -> bool:
+    made = calls_in(message) if role_of(message) == "assistant" else []
+    return bool(calls) and all(call in made for call in calls)
+
+
 def _call_objects(given: Any) -> list[Json]:
     if isinstance(given, dict) and "role" in given:
         blocks = given.get("content") if isinstance(given.get("content"), list) else []
@@ -75,7 +84,7 @@ def _call_objects(given: Any) -> list[Json]:
         used = [each for each in objects(blocks, "content") if each.get("type") == "tool_use"]
         return [*objects(given.get("tool_calls"), "tool_calls"), *legacy, *used]
     listed = objects([given] if isinstance(given, dict) else given, "calls")
-    return [each for each in listed if each.get("type") not in ("text", *_UNSHOWN[1:])]
+    return [each for each in listed if not str(each.get("type")).endswith(_NOT_CALLS)]
 
 
 def _call(given: Json) -> Call:

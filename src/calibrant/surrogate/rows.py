@@ -63,7 +63,7 @@ def read_rows(data: Calls, tools: Calls | None = None) -> tuple[list[Row], list[
 
 def _rows(record: Json, place: str, number: int, offered: Any) -> Iterator[Row]:
     steps = [record]
-    if _field(record, "calls") is None:
+    if "calls" not in map(name_key, record):
         if not any(spells(key, "item") for key in record):
             # A transcript's steps are not independent, so they are all one item.
             named = _field(record, "task_id", "id")
@@ -87,8 +87,17 @@ def _rows(record: Json, place: str, number: int, offered: Any) -> Iterator[Row]:
 
 
 def _turns_with_calls(transcript: Json) -> list[Json]:
+    if isinstance(_field(transcript, "tool_calls"), list | dict):
+        raise InputError(
+            'The field "tool_calls" is unclear. Name it "calls" to score it, or drop it to score '
+            "the calls in the messages."
+        )
     messages = objects(_field(transcript, *CONVERSATIONS), "messages")
-    shared = {key: value for key, value in transcript.items() if name_key(key) not in CONVERSATIONS}
+    shared = {
+        f"previous_{key}" if name_key(key) == "turn" else key: value
+        for key, value in transcript.items()
+        if name_key(key) not in CONVERSATIONS
+    }
     steps: list[Json] = [
         {**shared, "turn": at, "messages": messages[:at], "calls": list(map(vars, calls))}
         for at, message in enumerate(messages)

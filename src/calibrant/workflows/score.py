@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 from rich.console import RenderableType
 
+from calibrant.analysis.groups import check_group_count
 from calibrant.analysis.score import ERROR_TYPE, compare_signals
 from calibrant.errors import InputError
 from calibrant.models.protocol import Json
@@ -44,6 +45,8 @@ from calibrant.workflows.outputs import Outputs
 
 _ACTORS_OWN = ("confidence", SELF_CONSISTENCY)
 _BULKY = (*CONVERSATIONS, "tools", "calls")
+_MOST_USUAL_VALUES = 100
+"""Beyond this, a field is free text, and is only reported by when that is asked for."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -125,25 +128,23 @@ def score(
     if output is not None:
         _check_output(Path(output), [each.path for each in sources if each.path])
     # A bad label or option is refused now, and not after hours of scoring.
-    given = [{**row.fields, SCORE: 0.5} for row in rows]
-    _answers(given, [SCORE, *([] if actor else _by_actor(given))], by, map, sources[0].name)
+    to_come = dict.fromkeys([SCORE, *READOUTS, LENGTH, *_ACTORS_OWN * bool(actor)], 0.5)
+    _answers(_records(rows, [to_come] * len(rows))[0], by, map, sources[0].name)
     asked = actor and Actor(actor, open_models([actor], None)[actor], samples, seed)
     if isinstance(surrogate, str):
         options = {"base_url": base_url, "device": device, "precision": precision}
         surrogate = open_surrogate(surrogate, window=window, **options)
+    identity = surrogate.identity  # a misnamed surrogate is refused before the actor is paid
 
     steps = [row.step for row in rows if row.step]
     with nullcontext(f"{output}.journal") if output else TemporaryDirectory() as folder:
         own = ask_actor(steps, asked, Path(folder), limits, quiet=quiet) if asked else []
         del asked  # a local actor's weights make room for the surrogate's
         found = iter(assess_all(steps, surrogate, Path(folder), limits, quiet=quiet))
-    identity = surrogate.identity
     assessments = [next(found) if r.step else Assessment(identity, unscored=r.reason) for r in rows]
-    records, renamed = _records(rows, assessments, own)
+    records, renamed = _records(rows, _added(rows, assessments, own))
 
-    baselines = ["schema_valid", LENGTH, *_by_actor(records)]
-    signals = as_list([SCORE, *READOUTS, *baselines])
-    answers = _answers(records, signals, by, map, sources[0].name)
+    answers, baselines = _answers(records, by, map, sources[0].name), _baselines(records)
     labels = answers.frame["correct"].to_list()
     unscored = Counter(each.unscored for each in assessments if each.unscored)
     unlabelled = sum(c is None and not a.unscored for c, a in zip(labels, assessments, strict=True))
@@ -161,7 +162,7 @@ def score(
         revision=identity.revision,
         template_hash=identity.template_hash,
         scored=len(rows) - unscored.total(),
-        signals=signals,
+        signals=[signal.name for signal in answers.signals],
         baselines=baselines,
         slicings=answers.slices,
         least_trusted=scored_rows.least_trusted(rows, assessments, labels),
@@ -180,47 +181,57 @@ def _check_output(path: Path, inputs: Sequence[Path]) -> None:
         )
 
 
-def _records(
+def _added(
     rows: Sequence[Row], assessments: Sequence[Assessment], by_actor: Sequence[Json]
-) -> tuple[list[Json], dict[str, str]]:
-    """And the new name of each of the input's fields that had to make way."""
+) -> list[Json]:
     added = [each.fields | {LENGTH: len(each.text) or None} for each in assessments]
-    own = list(added[0])
     if by_actor:
         answered = iter(by_actor)
         for row, fields in zip(rows, added, strict=True):
             fields.update(next(answered) if row.step else dict.fromkeys(_ACTORS_OWN))
+    return list(added)
+
+
+def _records(rows: Sequence[Row], added: Sequence[Json]) -> tuple[list[Json], dict[str, str]]:
+    """And the new name of each of the input's fields that had to make way."""
+    own = [name for name in added[0] if name not in _ACTORS_OWN]
     renamed = scored_rows.displaced(rows, list(added[0]), own)
     records: list[Json] = [
-        {renamed.get(key, key): value for key, value in row.fields.items()} | fields
+        {**{renamed.get(key, key): value for key, value in row.fields.items()}, **fields}
         for row, fields in zip(rows, added, strict=True)
     ]
     return records, renamed
 
 
-def _by_actor(records: Sequence[Json]) -> list[str]:
-    """The actor's baselines that the rows hold, whoever collected them."""
+def _baselines(records: Sequence[Json]) -> list[str]:
+    """With those of the actor that the rows hold, whoever collected them."""
     filled = {key for row in records for key, value in row.items() if value is not None}
     stated = ["confidence"] * any(spells(key, "confidence") for key in filled)
-    return stated + [SELF_CONSISTENCY] * (SELF_CONSISTENCY in filled)
+    return ["schema_valid", LENGTH, *stated, *[SELF_CONSISTENCY] * (SELF_CONSISTENCY in filled)]
 
 
 def _answers(
     records: Sequence[Json],
-    signals: Sequence[str],
     by: str | Sequence[str] | None,
     mapping: Mapping[str, str] | None,
     name: str,
 ) -> Answers:
     frame = scored_rows.as_frame(records, without=_BULKY)
-    present = set(map(name_key, frame.columns))
-    usual = [each for each in (ERROR_TYPE, "category") if name_key(each) in present]
+    signals = as_list([SCORE, *READOUTS, *_baselines(records)])
+    usual = [
+        field
+        for field in (ERROR_TYPE, "category")
+        for column in frame
+        if name_key(column.name) == name_key(field) and column.n_unique() <= _MOST_USUAL_VALUES
+    ]
     try:
-        return read_answers(
+        answers = read_answers(
             frame, signals=signals, by=usual + as_list(by), columns=mapping, grade=False
         )
     except InputError as error:
         raise InputError(str(error).replace("the frame", name, 1)) from None
+    check_group_count(answers, [[column] for column in answers.slices])
+    return answers
 
 
 def _actor_findings(actor: str | None, own: Sequence[Json]) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from calibrant.surrogate.rows import Row
 from calibrant.surrogate.writing import CLOSING, OPENING
 from calibrant.tables.formats.values import to_column
 from calibrant.tables.raw import name_key, quote_all
+from calibrant.tables.roles import spells
 
 _LEAST_TRUSTED = 20
 _SHOWN = 400
@@ -29,7 +30,7 @@ def displaced(rows: Sequence[Row], added: Sequence[str], own: Sequence[str]) -> 
         wanted -= set(map(name_key, own))
     renamed = {}
     for key in dict.fromkeys(key for row in rows for key in row.fields):
-        if name_key(key) in wanted:
+        if name_key(key) in wanted or ("confidence" in wanted and spells(key, "confidence")):
             names = (f"previous_{key}" + f"_{n}" * (n > 1) for n in count(1))
             renamed[key] = next(name for name in names if name_key(name) not in taken)
     return renamed

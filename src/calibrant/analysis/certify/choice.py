@@ -8,6 +8,7 @@ import numpy as np
 from calibrant.analysis.agreement import PANEL, AnswerMatrix
 from calibrant.analysis.certify.population import agreements, one_of_each_item, scores_of
 from calibrant.analysis.groups import Group
+from calibrant.results.score import SCORE
 from calibrant.stats.arrays import Floats, Integers
 from calibrant.stats.certificate import FAILURE_CHANCE, Gate, Thresholds
 from calibrant.stats.fusion import Fusion, choose_fusion, choose_mates
@@ -151,7 +152,7 @@ class Chooser:
 
 def _directed(signal: Signal) -> bool:
     """Whether it is known which way the signal points."""
-    return signal.is_probability or signal.name in PRODUCT_SIGNALS
+    return signal.is_probability or signal.name in (*PRODUCT_SIGNALS, SCORE)
 
 
 def _alone(group: Group, signal: Signal, rows: Integers, rivals: int) -> list[Candidate]:
