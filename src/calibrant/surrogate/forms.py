@@ -47,9 +47,10 @@ def role_of(message: Json) -> str | None:
 def objects(given: Any, name: str) -> list[Json]:
     """A list of objects, which a table's cell may hold as JSON text."""
     try:
-        found = plain(json.loads(given) if isinstance(given, str) else given)
-    except (json.JSONDecodeError, RecursionError):
-        found = given
+        parsed = json.loads(given) if isinstance(given, str) else given
+    except (ValueError, RecursionError):
+        parsed = given
+    found = plain(parsed)
     if found is None:
         return []
     if not isinstance(found, list) or not all(isinstance(each, dict) for each in found):
@@ -82,7 +83,7 @@ def _call_objects(given: Any) -> list[Json]:
         blocks = given.get("content") if isinstance(given.get("content"), list) else []
         legacy = [given["function_call"]] if given.get("function_call") else []
         used = [each for each in objects(blocks, "content") if each.get("type") == "tool_use"]
-        return [*objects(given.get("tool_calls"), "tool_calls"), *legacy, *used]
+        return [*objects(given.get("tool_calls"), "tool_calls"), *objects(legacy, "calls"), *used]
     listed = objects([given] if isinstance(given, dict) else given, "calls")
     return [each for each in listed if not str(each.get("type")).endswith(_NOT_CALLS)]
 
