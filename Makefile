@@ -8,7 +8,7 @@ demo: .venv/.base
 	$(BIN)/calibrant audit $(EXAMPLE) --by domain --report audit.html
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
