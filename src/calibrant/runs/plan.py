@@ -92,3 +92,8 @@ def outcomes(plan: Iterable[Job | Barrier], folder: Path) -> Iterator[Entry]:
 
 def _jobs(plan: Iterable[Job | Barrier]) -> Iterator[Job]:
     return (step for step in plan if not isinstance(step, Barrier))
+
+
+def seed_from(subject: str) -> int:
+    """A request's seed, the same on every machine. It fits a signed 32-bit integer."""
+    return int.from_bytes(hashlib.sha256(subject.encode()).digest()[:4]) >> 1

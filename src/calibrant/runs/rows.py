@@ -132,3 +132,17 @@ def _grades(trial: Trial, answer: str, receipts: Receipts, judge: Judge | None) 
     if grade.refusal:
         row["status"] = Status.REFUSAL.value
     return row | {"correct": grade.correct, "grade_rule": grade.rule, "refusal": grade.refusal}
+
+
+def frame_of(rows: list[Row], schema: dict[str, Any]) -> pl.DataFrame:
+    return pl.DataFrame(
+        pl.Series(name, [_storable(row.get(name)) for row in rows], kind, strict=False)
+        for name, kind in schema.items()
+    )
+
+
+def _storable(value: Any) -> Any:
+    """JSON allows half a surrogate pair, and Parquet does not."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode(errors="replace").decode()
+    return [_storable(each) for each in value] if isinstance(value, list) else value

@@ -12,7 +12,7 @@ from calibrant.batteries.questions import QuestionSet
 from calibrant.results.result import Finding
 from calibrant.runs.collection import Collection
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.rows import COLUMNS, SIGNALS, Row, row_of
+from calibrant.runs.rows import COLUMNS, SIGNALS, Row, frame_of, row_of
 from calibrant.runs.scale import BARE, on_one_scale
 from calibrant.tables.raw import name_key
 
@@ -72,17 +72,3 @@ def _rows(collection: Collection, receipts: Receipts, names: dict[str, str]) -> 
     for trial in collection.trials():
         carried = {names[name]: value for name, value in trial.question.columns.items()}
         yield row_of(trial, receipts, judge) | carried
-
-
-def frame_of(rows: list[Row], schema: dict[str, Any]) -> pl.DataFrame:
-    return pl.DataFrame(
-        pl.Series(name, [_storable(row.get(name)) for row in rows], kind, strict=False)
-        for name, kind in schema.items()
-    )
-
-
-def _storable(value: Any) -> Any:
-    """JSON allows half a surrogate pair, and Parquet does not."""
-    if isinstance(value, str) and not value.isascii():
-        return value.encode(errors="replace").decode()
-    return [_storable(each) for each in value] if isinstance(value, list) else value

@@ -1,6 +1,5 @@
 """One model, one question and one temperature: the calls to make, and how the answer is read."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from calibrant.answers.reply import parse_reply
 from calibrant.batteries.questions import Question
 from calibrant.models.protocol import Json, Model, Request
 from calibrant.runs.design import Design
-from calibrant.runs.plan import Job
+from calibrant.runs.plan import Job, seed_from
 from calibrant.runs.prompts import fill
 from calibrant.runs.roster import is_local, provider_of, usual_reply_tokens
 from calibrant.store.journal import Entry
@@ -111,7 +110,7 @@ class Trial:
 
     def _seed(self, purpose: str, temperature: float) -> int:
         subject = f"{self.design.seed}/{self.question.id}/{purpose}/{temperature}"
-        return int.from_bytes(hashlib.sha256(subject.encode()).digest()[:4]) >> 1
+        return seed_from(subject)
 
     def _messages(self, template: str, answer: str = "") -> list[Json]:
         prompts = self.design.prompts

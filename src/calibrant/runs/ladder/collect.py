@@ -25,10 +25,9 @@ from calibrant.runs.ladder.record import HELD_OUT_ROWS, Record
 from calibrant.runs.limits import Limits
 from calibrant.runs.plan import Job
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.rows import COLUMNS, Row
+from calibrant.runs.rows import COLUMNS, Row, frame_of
 from calibrant.runs.runner import run
 from calibrant.runs.scale import BARE, on_one_scale
-from calibrant.runs.table import frame_of
 from calibrant.runs.trial import NOT_RUN
 from calibrant.store.files import write_atomically
 from calibrant.store.journal import Journal

@@ -1,6 +1,5 @@
 """Each item of a form put to each model, and the stored replies as marked rows."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,12 +16,12 @@ from calibrant.results.probe import Task
 from calibrant.results.result import Finding
 from calibrant.runs.barrier import BARRIER, Barrier
 from calibrant.runs.design import Design, Seed, Temperature
-from calibrant.runs.plan import Job
+from calibrant.runs.plan import Job, seed_from
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.roster import is_local, provider_of, usual_reply_tokens
+from calibrant.runs.rows import frame_of
 from calibrant.runs.scale import BARE, on_one_scale
 from calibrant.runs.settings import Settings
-from calibrant.runs.table import frame_of
 from calibrant.runs.trial import said_in
 
 
@@ -73,7 +72,7 @@ class ProbePlan:
 
     def _job(self, spec: str, item: Item, repeat: int) -> Job:
         design, brief, key = self.design, BRIEFS[item.task], f"{item.id}/repeat {repeat}"
-        seed = int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
+        seed = seed_from(key)
         request = Request(
             [{"role": "user", "content": prompt_for(item)}],
             temperature=design.temperature,
