@@ -10,8 +10,8 @@ import pytest
 import calibrant
 from calibrant import InputError, freeze_study, verify_study
 from calibrant.batteries.load import load_questions
-from calibrant.runs.collection import Collection
-from calibrant.runs.record import Record, file_sha256
+from calibrant.runs.ask.collection import Collection
+from calibrant.runs.ask.record import Record, file_sha256
 from calibrant.runs.study import Study
 from calibrant.workflows.preflight import check_analyses
 

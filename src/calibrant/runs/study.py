@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from calibrant.batteries.load import is_name, load_questions
 from calibrant.batteries.questions import QuestionSet
-from calibrant.runs.design import Design, OneOrMore, Seed
 from calibrant.runs.settings import Settings
+from calibrant.runs.trials.design import Design, OneOrMore, Seed
 
 Names = Annotated[tuple[str, ...], OneOrMore]
 Count = Annotated[int, Field(ge=1, lt=2**53)]

@@ -16,16 +16,16 @@ from calibrant.report.html.run import run_page
 from calibrant.report.terminal.run import run_summary
 from calibrant.results.result import REQUIREMENT_NOT_MET, Finding
 from calibrant.results.run import Calls, RunResult
+from calibrant.runs.ask.collection import Collection
+from calibrant.runs.ask.record import Setup
+from calibrant.runs.ask.versions import held_to
 from calibrant.runs.cluster.limits import ClusterLimits
-from calibrant.runs.collection import Collection
-from calibrant.runs.design import Design
 from calibrant.runs.freeze import Frozen
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.progress import Counts
-from calibrant.runs.record import Setup
 from calibrant.runs.runner import run
 from calibrant.runs.study import Study
-from calibrant.runs.versions import held_to
+from calibrant.runs.trials.design import Design
 from calibrant.tables.load import Input
 from calibrant.version import __version__
 from calibrant.workflows.audit import Audit

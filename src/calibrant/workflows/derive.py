@@ -9,11 +9,11 @@ from pathlib import Path
 from calibrant.errors import InputError
 from calibrant.results.result import Finding, Result
 from calibrant.results.run import STUDY_DEVIATION, Analysed, Standing
-from calibrant.runs.collection import Collection
+from calibrant.runs.ask.collection import Collection
+from calibrant.runs.ask.record import Derived, Reported, Setup, figures_of
+from calibrant.runs.ask.table import write_table
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.record import Derived, Reported, Setup, figures_of
 from calibrant.runs.study import Analysis, PlannedAudit
-from calibrant.runs.table import write_table
 from calibrant.store.journal import Journal
 from calibrant.workflows.standing import standing_finding
 

@@ -11,9 +11,9 @@ import polars as pl
 from calibrant.errors import InputError
 from calibrant.results.result import Finding
 from calibrant.results.run import RECORD, Analysed
-from calibrant.runs.collection import Collection
+from calibrant.runs.ask.collection import Collection
+from calibrant.runs.ask.record import ASKED, Record, Setup, file_sha256, save_questions
 from calibrant.runs.incomplete import Incomplete
-from calibrant.runs.record import ASKED, Record, Setup, file_sha256, save_questions
 from calibrant.store.journal import FILE_NAME, Journal
 from calibrant.tables.folders import RUN_ANSWERS
 from calibrant.workflows.derive import analyse, tabulate

@@ -21,10 +21,10 @@ from calibrant.report.html.score import scoring_page
 from calibrant.report.terminal.score import scoring_summary
 from calibrant.results.result import Finding, RowCounts
 from calibrant.results.score import LENGTH, READOUTS, SCORE, ScoringResult
-from calibrant.runs.actor import MOST_SAMPLES, Actor
 from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.roster import open_models
-from calibrant.runs.scoring import ask_actor, assess_all
+from calibrant.runs.score.actor import MOST_SAMPLES, Actor
+from calibrant.runs.score.plan import ask_actor, assess_all
 from calibrant.stats.resample import DEFAULT_RESAMPLES, Resampler
 from calibrant.store.files import check_output, write_atomically
 from calibrant.surrogate.assessment import Assessment

@@ -28,7 +28,11 @@ def standing_finding(standing: Standing, title: str, name: str) -> Finding:
 
 def _about(result: Result, folder: Path) -> Iterator[Finding]:
     """An analysis is the planned one if it gives the planned one's figures from the same table."""
-    from calibrant.runs.record import Record, differing, figures_of  # pydantic is slow to import
+    from calibrant.runs.ask.record import (  # pydantic is slow to import
+        Record,
+        differing,
+        figures_of,
+    )
 
     try:
         record = Record.load(folder)

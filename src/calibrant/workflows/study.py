@@ -12,9 +12,9 @@ from calibrant.report.html.run import verification_page
 from calibrant.report.terminal.run import verification_summary
 from calibrant.results.result import Finding, RowCounts
 from calibrant.results.run import RECORD, Checked, VerificationResult
-from calibrant.runs.collection import Collection
+from calibrant.runs.ask.collection import Collection
+from calibrant.runs.ask.record import Record
 from calibrant.runs.freeze import Frozen, frozen_path
-from calibrant.runs.record import Record
 from calibrant.runs.study import Study
 from calibrant.store.files import write_atomically
 from calibrant.version import __version__

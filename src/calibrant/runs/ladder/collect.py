@@ -17,7 +17,6 @@ from calibrant.batteries.profile import Profile
 from calibrant.results.ladder import CORE, OFF, PLACEBO, SHUFFLED, SWAP, Injected
 from calibrant.results.result import Finding
 from calibrant.runs.barrier import Barrier
-from calibrant.runs.design import Design
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.ladder.forgery import TRIALS, detections, forgery_jobs
 from calibrant.runs.ladder.plan import LadderPlan, Step
@@ -25,10 +24,11 @@ from calibrant.runs.ladder.record import HELD_OUT_ROWS, Record
 from calibrant.runs.limits import Limits
 from calibrant.runs.plan import Job
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.rows import COLUMNS, Row, frame_of
 from calibrant.runs.runner import run
-from calibrant.runs.scale import BARE, on_one_scale
-from calibrant.runs.trial import NOT_RUN
+from calibrant.runs.trials.design import Design
+from calibrant.runs.trials.rows import COLUMNS, Row, frame_of
+from calibrant.runs.trials.scale import BARE, on_one_scale
+from calibrant.runs.trials.trial import NOT_RUN
 from calibrant.store.files import write_atomically
 from calibrant.store.journal import Journal
 from calibrant.tables.folders import RUN_ANSWERS

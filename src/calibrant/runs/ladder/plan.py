@@ -11,14 +11,14 @@ from calibrant.batteries.questions import Question
 from calibrant.models.protocol import Model
 from calibrant.results.ladder import CLAIMS, CORE, HELD_OUT, Injected
 from calibrant.runs.barrier import BARRIER, Barrier
-from calibrant.runs.design import Design
 from calibrant.runs.judge import Judge
 from calibrant.runs.ladder.record import Protocol
 from calibrant.runs.plan import Job
-from calibrant.runs.prompts import Prompts
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.rows import Row, row_of
-from calibrant.runs.trial import Trial
+from calibrant.runs.trials.design import Design
+from calibrant.runs.trials.prompts import Prompts
+from calibrant.runs.trials.rows import Row, row_of
+from calibrant.runs.trials.trial import Trial
 from calibrant.store.journal import Journal
 
 # Items to a batch. A short ladder has smaller ones, so that clustering by batch keeps its power.

@@ -8,8 +8,8 @@ from pydantic import Field
 from calibrant.errors import InputError
 from calibrant.results.ladder import Injected
 from calibrant.results.result import Finding
-from calibrant.runs.design import Seed
 from calibrant.runs.settings import Settings
+from calibrant.runs.trials.design import Seed
 from calibrant.store.files import make_folder, write_atomically
 from calibrant.store.journal import FILE_NAME
 from calibrant.tables.folders import RUN_ANSWERS

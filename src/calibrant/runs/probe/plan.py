@@ -15,14 +15,14 @@ from calibrant.models.protocol import Json, Model, Request
 from calibrant.results.probe import Task
 from calibrant.results.result import Finding
 from calibrant.runs.barrier import BARRIER, Barrier
-from calibrant.runs.design import Design, Seed, Temperature
 from calibrant.runs.plan import Job, seed_from
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.roster import is_local, provider_of, usual_reply_tokens
-from calibrant.runs.rows import frame_of
-from calibrant.runs.scale import BARE, on_one_scale
 from calibrant.runs.settings import Settings
-from calibrant.runs.trial import said_in
+from calibrant.runs.trials.design import Design, Seed, Temperature
+from calibrant.runs.trials.rows import frame_of
+from calibrant.runs.trials.scale import BARE, on_one_scale
+from calibrant.runs.trials.trial import said_in
 
 
 class ProbeDesign(Settings):

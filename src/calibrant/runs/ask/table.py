@@ -10,10 +10,10 @@ import polars as pl
 
 from calibrant.batteries.questions import QuestionSet
 from calibrant.results.result import Finding
-from calibrant.runs.collection import Collection
+from calibrant.runs.ask.collection import Collection
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.rows import COLUMNS, SIGNALS, Row, frame_of, row_of
-from calibrant.runs.scale import BARE, on_one_scale
+from calibrant.runs.trials.rows import COLUMNS, SIGNALS, Row, frame_of, row_of
+from calibrant.runs.trials.scale import BARE, on_one_scale
 from calibrant.tables.raw import name_key
 
 _ROWS_AT_ONCE = 2000

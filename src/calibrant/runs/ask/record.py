@@ -11,10 +11,10 @@ from typing import Any, Literal, Self
 from calibrant.batteries.questions import Question, QuestionSet
 from calibrant.results.result import Finding, Result, slice_name
 from calibrant.results.run import RECORD, Standing
-from calibrant.runs.design import Design
 from calibrant.runs.freeze import Frozen
 from calibrant.runs.settings import Settings
 from calibrant.runs.study import Study
+from calibrant.runs.trials.design import Design
 from calibrant.store.files import write_atomically
 from calibrant.store.signing import sha256_of
 

@@ -12,8 +12,8 @@ from calibrant.answers.reply import parse_reply, without_reasoning
 from calibrant.models.protocol import Json
 from calibrant.runs.judge import Judge, judged
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.scale import BARE
-from calibrant.runs.trial import NO, YES, Said, Trial
+from calibrant.runs.trials.scale import BARE
+from calibrant.runs.trials.trial import NO, YES, Said, Trial
 from calibrant.store.journal import Entry
 from calibrant.tables.answers import Status
 

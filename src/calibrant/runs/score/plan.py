@@ -5,10 +5,10 @@ from itertools import islice
 from pathlib import Path
 from zlib import crc32
 
-from calibrant.runs.actor import Actor, baselines
 from calibrant.runs.limits import Limits
 from calibrant.runs.plan import Job, outcomes
 from calibrant.runs.runner import run
+from calibrant.runs.score.actor import Actor, baselines
 from calibrant.surrogate.assessment import Assessment, assessed, settled
 from calibrant.surrogate.evidence import Evidence
 from calibrant.surrogate.step import Step

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from calibrant.runs.prompts import Prompts
 from calibrant.runs.settings import Settings
+from calibrant.runs.trials.prompts import Prompts
 
 
 def _each_once(given: Any) -> Any:

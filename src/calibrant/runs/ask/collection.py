@@ -10,11 +10,11 @@ from calibrant.batteries.questions import Question, QuestionSet
 from calibrant.errors import InputError
 from calibrant.models.protocol import Model
 from calibrant.runs.barrier import BARRIER, Barrier
-from calibrant.runs.design import Design
 from calibrant.runs.judge import Judge
 from calibrant.runs.plan import Job
 from calibrant.runs.roster import is_local, open_models
-from calibrant.runs.trial import Trial
+from calibrant.runs.trials.design import Design
+from calibrant.runs.trials.trial import Trial
 from calibrant.store.journal import Journal
 
 _FIRST_ROUND, _LARGEST_ROUND = 2, 2048

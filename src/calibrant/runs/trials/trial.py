@@ -8,10 +8,10 @@ from calibrant.answers.refusal import is_refusal
 from calibrant.answers.reply import parse_reply
 from calibrant.batteries.questions import Question
 from calibrant.models.protocol import Json, Model, Request
-from calibrant.runs.design import Design
 from calibrant.runs.plan import Job, seed_from
-from calibrant.runs.prompts import fill
 from calibrant.runs.roster import is_local, provider_of, usual_reply_tokens
+from calibrant.runs.trials.design import Design
+from calibrant.runs.trials.prompts import fill
 from calibrant.store.journal import Entry
 from calibrant.tables.answers import Status
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from calibrant.results.result import Finding
 from calibrant.results.wording import counted
-from calibrant.runs.design import Design
+from calibrant.runs.trials.design import Design
 
 BARE = "confidence as written"
 """A row's number where its reply names no scale. It is left out of the finished table."""

@@ -1,0 +1,1 @@
+"""`ask` and `study`: questions and a design in, a sealed folder out."""

@@ -1,0 +1,1 @@
+"""`score`: what the surrogate and the acting model are asked about each step."""
