@@ -65,12 +65,16 @@ def written_list(text: str) -> list[Any] | None:
             continue
         if not isinstance(value, list):
             return None
-        # An escape can spell half a surrogate pair, which no column can hold.
-        return [_text(v) if isinstance(v, str) else v for v in value] if "\\" in text else value
+        return [encodable(v) if isinstance(v, str) else v for v in value] if "\\" in text else value
     return None
 
 
 def _text(value: object) -> str:
     if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
-    return str(value).encode(errors="backslashreplace").decode()
+    return encodable(str(value))
+
+
+def encodable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which no column or file can hold."""
+    return text.encode(errors="backslashreplace").decode()

@@ -14,6 +14,7 @@ from calibrant.errors import InputError
 from calibrant.results.result import Finding
 from calibrant.results.wording import counted
 from calibrant.tables.formats.json_rows import records_table
+from calibrant.tables.formats.values import encodable
 from calibrant.tables.raw import Log, RawTable, name_key
 from calibrant.tables.roles import KNOWN_NAMES
 from calibrant.tables.wishes import Wishes
@@ -115,7 +116,8 @@ def log_table(
     records = [{key: value for key, value in row.items() if key in filled} for _, row in rows]
     table = records_table(name, word, enumerate(records, 1), lambda: records)
     places = pl.Series([str(place) for place, _ in rows], dtype=pl.String)
-    return replace(table, row_numbers=places, log=log, findings=list(findings))
+    noted = [replace(finding, text=encodable(finding.text)) for finding in findings]
+    return replace(table, row_numbers=places, log=log, findings=noted)
 
 
 def choose_label(rows: Sequence[tuple[Any, Row]], scores: Iterable[str]) -> Mapping[str, str]:
