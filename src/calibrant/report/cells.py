@@ -1,6 +1,6 @@
-"""Measurements as table cells and tooltips."""
+"""Measurements and names as table cells and tooltips."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,6 +20,8 @@ class Cell:
 
 
 NOT_APPLICABLE = Cell("–")
+TO = "\u00a0to\u00a0"
+"""Between the ends of an interval, which never break across lines."""
 
 
 def percent(value: float) -> str:
@@ -38,6 +40,10 @@ def signed(value: float) -> str:
     return f"{value:+z.3f}".replace("-", "−")
 
 
+def p_text(p: float | None) -> str:
+    return "–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
 @dataclass(frozen=True, slots=True)
 class Metric:
     """A metric's name for readers, and how its numbers are written."""
@@ -46,6 +52,7 @@ class Metric:
     write: Callable[[float], str] = decimal
 
 
+SHARE = Metric("Share", percent)
 METRICS = {
     "accuracy": Metric("Accuracy", percent),
     "mean_confidence": Metric("Mean confidence", percent),
@@ -82,7 +89,7 @@ def cell(measurement: Measurement | None, style: Metric | None = None) -> Cell:
         write, unit = (signed, "") if write is decimal else (points, " pts")
     if measurement.low is None or measurement.high is None:
         return Cell(write(measurement.value) + unit)
-    interval = f"{write(measurement.low)}\u00a0to\u00a0{write(measurement.high)}"
+    interval = f"{write(measurement.low)}{TO}{write(measurement.high)}"
     return Cell(write(measurement.value) + unit, interval)
 
 
@@ -98,3 +105,9 @@ def shown_of(shown: int, total: int, what: str) -> str:
     if shown >= total:
         return ""
     return f"Showing {shown:,} of {total:,} {what}; the JSON and CSV outputs hold every estimate."
+
+
+def short_names(models: Sequence[str]) -> Sequence[str]:
+    """Without the provider, where that leaves them distinct."""
+    short = [model.rpartition("/")[2] for model in models]
+    return short if len(set(short)) == len(short) and all(short) else models

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell, Metric
+from calibrant.report.cells import SHARE, Cell, Metric
 from calibrant.results.grading import FLIP_RATE, GradingResult
 from calibrant.results.result import Measurement
 from calibrant.results.wording import counted, exact_percent, percent
 
-SHARE, GAP = Metric("Share", cells.percent), Metric("Gap", cells.points)
+GAP = Metric("Gap", cells.points)
 
 _COMPARISONS = (
     ("Agreement", "label_agreement", None, SHARE),

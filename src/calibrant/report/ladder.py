@@ -113,7 +113,3 @@ def contrast_name(c: Comparison) -> str:
     if c.variant == BY_CLAIM:
         return "higher − lower claim"
     return f"{condition_name((c.arm, None))} − {condition_name((c.versus, c.variant))}"
-
-
-def p_text(p: float | None) -> str:
-    return "–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"

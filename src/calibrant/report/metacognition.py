@@ -12,15 +12,10 @@ from calibrant.results.metacognition import (
 )
 from calibrant.results.result import Measurement, Slice, slice_name
 
-
-def p_text(p: float | None) -> str:
-    return "–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
 STYLES = {
     "accuracy": cells.METRICS["accuracy"],
     "meta_i": cells.Metric("meta-I₂ᵣ"),
-    "meta_i_p": cells.Metric("p", p_text),
+    "meta_i_p": cells.Metric("p", cells.p_text),
     "auroc": cells.Metric("AUROC₂"),
     "z_roc_slope": cells.Metric("z-ROC slope"),
     "d_a": cells.Metric("d_a"),

@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibrant.report import cells
-from calibrant.report.cells import Metric, Tone
+from calibrant.report.cells import SHARE, Metric, Tone
 from calibrant.results.panel import AGREEMENT, BestPanel, Fifth, Outcome, PanelResult
 from calibrant.results.result import Finding, Measurement, Slice
 from calibrant.results.wording import counted, percent
 
-SHARE = Metric("Share", cells.percent)
 LIFT = Metric("Lift", lambda value: f"{value:.2f}×")
 
 _FIRST = ("incomplete_runs", "members_left_out", "agreement_misleads", "one_id_many_questions")

@@ -1,13 +1,11 @@
 """The words and number formats that the screens and pages of `certify` and `check` share."""
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell, Metric, Tone
+from calibrant.report.cells import SHARE, Cell, Tone
 from calibrant.report.index import Index
 from calibrant.results.certify import Certificate, CertifyResult, Holding
 from calibrant.results.result import Measurement
 from calibrant.results.wording import exact_percent
-
-SHARE = Metric("Share", cells.percent)
 
 HOLDING: dict[Holding, tuple[str, Tone]] = {
     "violated": ("violated", "bad"),

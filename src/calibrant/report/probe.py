@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell, Metric, Tone
+from calibrant.report.cells import SHARE, Cell, Metric, Tone
 from calibrant.results.probe import (
     MIN_AGREEMENT,
     MIN_ALPHA,
@@ -25,7 +25,6 @@ SCALE = "Scores run from 0 to 100. On T1, T2, T3 and T5, 50 takes no skill."
 FIVE = [task for task in Task if task != Task.DIAGNOSTIC]
 SCORE = Metric("Score", lambda value: f"{value:z.0f}".replace("-", "−"))
 _TWO_PLACES = Metric("", lambda value: f"{value:z.2f}".replace("-", "−"))
-_SHARE = Metric("", cells.percent)
 _TONES: dict[str | None, Tone] = {
     "well calibrated": "good",
     "partly calibrated": "info",
@@ -135,7 +134,7 @@ class ProbeView:
                 *([Cell(m.model)] if m.model else []),
                 Cell(m.slice["task"]),
                 shown(m, _TWO_PLACES),
-                shown(self.get(m.model, m.slice["task"], "agreement", variant=source), _SHARE),
+                shown(self.get(m.model, m.slice["task"], "agreement", variant=source), SHARE),
                 Cell(f"{m.n:,}"),
             ]
             for m in self.result.estimates
@@ -192,6 +191,4 @@ def shown(found: Measurement | None, style: Metric) -> Cell:
 
 
 def _p(found: Measurement | None) -> Cell:
-    if found is None or found.p_holm is None:
-        return cells.NOT_APPLICABLE
-    return Cell("<0.001" if found.p_holm < 0.001 else f"{found.p_holm:.3f}")
+    return Cell(cells.p_text(found.p_holm if found else None))

@@ -17,7 +17,6 @@ from calibrant.results.validity import (
 from calibrant.results.wording import counted
 
 RATIO = Metric("CSR", lambda value: f"{value:.2f}")
-SHARE = Metric("Share", cells.percent)
 EFFECT = Metric("Signed effect", cells.signed)
 STATUSES: Mapping[Status, tuple[str, Tone]] = {
     "ineligible_F1": ("ineligible (F1)", "bad"),

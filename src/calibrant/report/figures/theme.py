@@ -8,7 +8,6 @@ Row = Mapping[str, object]
 
 INK = "#1d2733"
 MUTED = "#5d6b7a"
-FAINT = "#c9d1da"
 BLUE = "#1f66ad"
 ORANGE = "#c9601a"
 GREEN = "#1b7f56"

@@ -1,7 +1,7 @@
 """The report of `calibrant certify`."""
 
 from calibrant.report import cells, policy_words
-from calibrant.report.cells import Cell
+from calibrant.report.cells import SHARE, Cell
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.reliability import reliability_plot
 from calibrant.report.figures.risk_coverage import risk_coverage_panels, risk_coverage_plot
@@ -11,7 +11,7 @@ from calibrant.report.html.audit.view import MAX_DRAWN_MODELS
 from calibrant.report.html.blocks import Block, Figure, KeyFigures, Prose, Table
 from calibrant.report.html.page import Page, Section
 from calibrant.report.index import Index
-from calibrant.report.policy_words import SHARE, share
+from calibrant.report.policy_words import share
 from calibrant.results import wording
 from calibrant.results.audit import Curves
 from calibrant.results.certify import POOLED, Certificate, CertifyResult

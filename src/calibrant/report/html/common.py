@@ -1,6 +1,6 @@
 """Blocks that any result has: its findings, where its rows went, and what it was made from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from calibrant.report.cells import Cell, shown_of
 from calibrant.report.html.blocks import Block, Fold, Notes, Prose, Table
@@ -15,6 +15,15 @@ def fold_if_long(summary: str, length: int, blocks: list[Block]) -> list[Block]:
     if not length:
         return []
     return blocks if length <= _MAX_OPEN_ITEMS else [Fold(summary, blocks)]
+
+
+def table(
+    columns: Sequence[str], rows: Sequence[Sequence[Cell]], note: str = "", *, names: int = 1
+) -> list[Block]:
+    """Numbers after `names` columns of names. It says if it is cut; with no rows there is none."""
+    cut = shown_of(MAX_TABLE_ROWS, len(rows), "rows")
+    shown, numeric = rows[:MAX_TABLE_ROWS], range(names, len(columns))
+    return [Table(columns, shown, numeric, f"{note} {cut}".strip())] if rows else []
 
 
 def findings(summary: str, found: Iterable[Finding], *, name_models: bool) -> list[Block]:
@@ -44,13 +53,13 @@ def provenance(result: Result) -> list[Block]:
         [Cell(source.name, f"SHA-256 {source.sha256}"), Cell(f"{source.rows:,}"), _reading(source)]
         for source in result.sources
     ]
-    table = Table(["Input", "Rows", "Read as"], rows, numeric=[1])
+    inputs = Table(["Input", "Rows", "Read as"], rows, numeric=[1])
     return [
         Prose(
             f"Made by Calibrant {result.version} with seed {result.seed} and "
             f"{result.resamples:,} resamples. The same inputs and seed give the same figures."
         ),
-        *fold_if_long(counted(len(rows), "input"), len(rows), [table]),
+        *fold_if_long(counted(len(rows), "input"), len(rows), [inputs]),
     ]
 
 

@@ -1,10 +1,11 @@
 """The report of `calibrant grade`."""
 
 from calibrant.report import cells
+from calibrant.report.cells import SHARE
 from calibrant.report.figures.intervals import Point, interval_plot
-from calibrant.report.grading import SHARE, GradingView, Grid
+from calibrant.report.grading import GradingView
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Block, Figure, Prose, Table
+from calibrant.report.html.blocks import Block, Figure, Prose
 from calibrant.report.html.page import Page, Section
 from calibrant.results.grading import FLIP_RATE, GradingResult
 from calibrant.results.wording import exact_percent
@@ -37,11 +38,11 @@ def grading_page(result: GradingResult) -> Page:
         subject=f"Calibrant grading of {names[0] if len(names) == 1 else f'{len(names)} inputs'}",
         title=view.title(),
         lead=_lead(view),
-        headline=_table(view.models(), _BOUNDS),
+        headline=common.table(*view.models(), _BOUNDS),
         sections=[
-            Section("Against other labels", _table(view.comparisons(), _BIASES)),
-            Section("The rules that decided", [*_table(view.rules()), *_rule_figure(view)]),
-            Section("If some grades were wrong", _table(view.noise(), _NOISE, names=2)),
+            Section("Against other labels", common.table(*view.comparisons(), _BIASES)),
+            Section("The rules that decided", [*common.table(*view.rules()), *_rule_figure(view)]),
+            Section("If some grades were wrong", common.table(*view.noise(), _NOISE, names=2)),
             Section("Findings", findings),
             Section(
                 "Methods",
@@ -58,12 +59,6 @@ def _lead(view: GradingView) -> str:
         if (found := view.get("label_agreement", within=[name])) and found.value is not None
     ]
     return " ".join(said) or "The grades are by rule, and no other labels have checked them."
-
-
-def _table(grid: Grid, note: str = "", names: int = 1) -> list[Block]:
-    cut = cells.shown_of(common.MAX_TABLE_ROWS, len(grid.rows), "rows")
-    rows, numeric = grid.rows[: common.MAX_TABLE_ROWS], range(names, len(grid.columns))
-    return [Table(grid.columns, rows, numeric, f"{note} {cut}".strip())] if rows else []
 
 
 def _rule_figure(view: GradingView) -> list[Block]:

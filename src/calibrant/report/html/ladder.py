@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from calibrant.report import cells
 from calibrant.report import ladder as words
-from calibrant.report.cells import Cell
+from calibrant.report.cells import Cell, p_text
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html import common
 from calibrant.report.html.blocks import Block, Figure, Fold, KeyFigures, Notes, Prose, Table
 from calibrant.report.html.page import Page, Section
-from calibrant.report.ladder import INFLUENCES, REPAIRS, STYLES, Subject, p_text
+from calibrant.report.ladder import INFLUENCES, REPAIRS, STYLES, Subject
 from calibrant.results.ladder import CLAIMS, OFF, Influence, Injected, LadderResult, Repair
 
 _TITLES: dict[Repair, str] = {

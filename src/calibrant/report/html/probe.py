@@ -7,7 +7,7 @@ from calibrant.report.cells import Cell, Metric
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.theme import SERIES
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Block, Figure, Prose, Table
+from calibrant.report.html.blocks import Block, Figure, Prose
 from calibrant.report.html.page import Page, Section
 from calibrant.report.probe import FIVE, PROVISIONAL, SCALE, SCORE, Grid, ProbeView, shown, tone
 from calibrant.results.probe import PEOPLE, TITLES, ProbeResult, Subject, Task
@@ -129,10 +129,8 @@ def _heading(task: Task) -> str:
 
 
 def _table(grid: Grid, note: str = "", *, fold: bool = True) -> list[Block]:
-    cut = cells.shown_of(common.MAX_TABLE_ROWS, len(grid.rows), "rows")
-    rows, numeric = grid.rows[: common.MAX_TABLE_ROWS], range(grid.names, len(grid.columns))
-    table: list[Block] = [Table(grid.columns, rows, numeric, f"{note} {cut}".strip())]
-    return common.fold_if_long(grid.title, len(rows), table) if fold or not rows else table
+    table = common.table(grid.columns, grid.rows, note, names=grid.names)
+    return common.fold_if_long(grid.title, len(grid.rows), table) if fold else table
 
 
 def _details(view: ProbeView, subjects: Sequence[Subject], task: Task) -> list[Block]:

@@ -1,12 +1,9 @@
 """The report of `calibrant score`."""
 
-from collections.abc import Sequence
-
 from calibrant.report import cells
-from calibrant.report.cells import Cell
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Block, Excerpt, Figure, Prose, Table
+from calibrant.report.html.blocks import Block, Excerpt, Figure, Prose
 from calibrant.report.html.page import Page, Section
 from calibrant.report.score import NAMES, ScoringView
 from calibrant.results.score import SCORE, DoubtedCall, ScoringResult
@@ -35,7 +32,7 @@ def scoring_page(result: ScoringResult) -> Page:
         subject=f"Calibrant scores of {source.path.name if source.path else source.name}",
         title=view.title(),
         lead=view.lead(),
-        headline=_table(*view.signals(), _SIGNALS),
+        headline=common.table(*view.signals(), _SIGNALS),
         sections=[
             Section("Readouts and baselines", _figure(view)),
             *(_slicing(view, column) for column in result.slicings),
@@ -53,18 +50,14 @@ def scoring_page(result: ScoringResult) -> Page:
     )
 
 
-def _table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], note: str) -> list[Block]:
-    cut = cells.shown_of(common.MAX_TABLE_ROWS, len(rows), "rows")
-    shown, numeric = rows[: common.MAX_TABLE_ROWS], range(1, len(columns))
-    return [Table(columns, shown, numeric, f"{note} {cut}".strip())] if rows else []
-
-
 def _slicing(view: ScoringView, column: str) -> Section:
     """In two tables, since one would be wider than the page."""
     first = [SCORE, *view.result.baselines]
     readouts = [name for name in view.result.signals if name not in first]
     note = f"{_SLICES} {_ERROR_TYPES * (column == 'error_type')}"
-    blocks = _table(*view.slices(column, first), "") + _table(*view.slices(column, readouts), note)
+    blocks = common.table(*view.slices(column, first)) + common.table(
+        *view.slices(column, readouts), note
+    )
     return Section(f"By {column.replace('_', ' ')}", blocks)
 
 

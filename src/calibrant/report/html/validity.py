@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from calibrant.report import cells
 from calibrant.report import validity as words
-from calibrant.report.cells import Cell
+from calibrant.report.cells import SHARE, Cell, short_names
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html import common
 from calibrant.report.html.blocks import Block, Figure, Fold, Notes, Prose, Table
 from calibrant.report.html.page import Page, Section
 from calibrant.report.index import Index
-from calibrant.report.terminal.audit import short_names
 from calibrant.results.result import slice_name
 from calibrant.results.validity import FAMILIES, GATES, Bug, EditCount, ValidityCell, ValidityResult
 
@@ -107,7 +106,7 @@ def _changes(result: ValidityResult, index: Index, named: Named) -> Iterator[Blo
         note=cells.shown_of(_MOST_DRAWN, len(named), "cells"),
     )
     columns = [
-        ("Original score", "original_score", None, words.SHARE),
+        ("Original score", "original_score", None, SHARE),
         *((f"Δ {family}", f"delta_{family}", None, None) for family in FAMILIES),
         ("Signed effect of flips", "effect_attribute", None, words.EFFECT),
         ("Exploratory CSR", "csr", "exploratory", words.RATIO),

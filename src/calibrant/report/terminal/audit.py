@@ -8,6 +8,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from calibrant.report import cells
+from calibrant.report.cells import short_names
 from calibrant.report.index import Index
 from calibrant.report.terminal.screen import figure, notes, reading, table, text
 from calibrant.report.terminal.soundness import check_lines, checks_line
@@ -155,12 +156,6 @@ def _brief_auroc(auroc: Measurement | None) -> Text:
         return figure(auroc)
     value, low, high = (f"{x:.2f}".removeprefix("0") for x in (auroc.value, auroc.low, auroc.high))
     return text(value) + text(f" [{low},{high}]", "dim")
-
-
-def short_names(models: Sequence[str]) -> Sequence[str]:
-    """Without the provider, where that leaves them distinct."""
-    short = [model.rpartition("/")[2] for model in models]
-    return short if len(set(short)) == len(short) and all(short) else models
 
 
 def _slice_extremes(result: AuditResult) -> Iterator[Text]:

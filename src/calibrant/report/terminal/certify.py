@@ -6,10 +6,11 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from calibrant.report import policy_words
+from calibrant.report.cells import short_names
 from calibrant.report.index import Index
 from calibrant.report.policy_words import share
-from calibrant.report.terminal.audit import VERDICTS, WIDE, short_names
-from calibrant.report.terminal.screen import figure, notes, reading, table, text
+from calibrant.report.terminal.audit import VERDICTS, WIDE
+from calibrant.report.terminal.screen import figure, notes, reading, table, text, with_interval
 from calibrant.results.certify import POOLED, Certificate, CertifyResult
 from calibrant.results.result import Measurement
 from calibrant.results.wording import exact_percent, percent
@@ -75,7 +76,7 @@ def _one_model(result: CertifyResult) -> Iterator[RenderableType]:
     if alone := index.get(only.model, None, "coverage_without_mates"):
         yield text(f"With no mates, its own signals would keep {percent(alone.value or 0)}.")
     rows = [
-        [text(label), figure(found) if metric == "auroc" else with_interval(found)]
+        [text(label), figure(found) if metric == "auroc" else _share(found)]
         for label, metric in [
             ("Answers kept", "certified_coverage"),
             ("Wrong among those", "accepted_error"),
@@ -95,8 +96,5 @@ def _one_model(result: CertifyResult) -> Iterator[RenderableType]:
         yield table([f"On {only.items:,} items", "[95% interval]"], rows)
 
 
-def with_interval(measurement: Measurement | None) -> Text:
-    """A share, with its interval beside it."""
-    cell = share(measurement)
-    ends = cell.detail.replace("\u00a0to\u00a0", ", ").replace("%", "")
-    return text(cell.text) + text(f" [{ends}]" * bool(ends), "dim")
+def _share(measurement: Measurement | None) -> Text:
+    return with_interval(share(measurement))

@@ -4,16 +4,13 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from calibrant.report.cells import Tone
+from calibrant.report.cells import short_names
 from calibrant.report.index import Index
 from calibrant.report.policy_words import HOLDING, MOVED, share
-from calibrant.report.terminal.audit import short_names
-from calibrant.report.terminal.certify import with_interval
-from calibrant.report.terminal.screen import notes, reading, table, text
+from calibrant.report.terminal.screen import colour, notes, reading, table, text, with_interval
 from calibrant.results.certify import POOLED, CheckResult
 from calibrant.results.wording import exact_percent
 
-_STYLES: dict[Tone, str] = {"bad": "red", "warn": "yellow", "good": "green", "neutral": ""}
 _PLAIN_FROM_THE_TABLE = ("holding", "unlabelled", "no_rule")
 
 
@@ -30,9 +27,9 @@ def check_summary(result: CheckResult) -> Iterator[RenderableType]:
         rows.append(
             [
                 text(name),
-                text(holding, _STYLES[tone]),
-                with_interval(index.get(each.model, each.signal, "accepted_error")),
-                text(moved, _STYLES[shift_tone]),
+                text(holding, colour(tone)),
+                with_interval(share(index.get(each.model, each.signal, "accepted_error"))),
+                text(moved, colour(shift_tone)),
                 text(now) + text(f" (was {then})" * bool(each.signal), "dim"),
             ]
         )

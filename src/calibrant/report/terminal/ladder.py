@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from calibrant.report import cells
 from calibrant.report import ladder as words
-from calibrant.report.cells import Tone
-from calibrant.report.ladder import STYLES, Subject, p_text
-from calibrant.report.terminal.screen import notes, reading, table, text
+from calibrant.report.cells import p_text
+from calibrant.report.ladder import STYLES, Subject
+from calibrant.report.terminal.screen import colour, figure, notes, reading, table, text
 from calibrant.results.ladder import LadderResult
 from calibrant.results.result import Measurement
 
-_COLOURS: dict[Tone, str] = {"bad": "red", "warn": "yellow", "good": "green"}
 _OF_ARMS = ("auroc", "accuracy", "mean_confidence", "brier", "abstention")
 
 
@@ -34,7 +32,7 @@ def _subject(subject: Subject) -> Iterator[RenderableType]:
         ("True profile", words.REPAIRS[r.repair], r.repair_text),
         ("False profile", words.INFLUENCES[r.false_profile], r.false_profile_text),
     ):
-        verdict = text(answer, f"bold {_COLOURS.get(tone, '')}")
+        verdict = text(answer, f"bold {colour(tone)}")
         rest = why.removeprefix(answer) if why.startswith(answer) else f". {why}"
         yield text(f"{question}: ") + verdict + text(rest)
     if subject.conditions:
@@ -79,8 +77,4 @@ def _contrasts(subject: Subject) -> RenderableType:
 
 
 def _figure(found: Measurement | None, *, interval: bool) -> Text:
-    cell = cells.cell(found, STYLES[found.metric] if found else None)
-    if found is None or found.value is None or not interval:
-        return text(cell.text)
-    ends = cell.detail.replace("\u00a0to\u00a0", ", ")
-    return text(cell.text) + text(f" [{ends}]", "dim")
+    return figure(found, STYLES[found.metric] if found else None, interval=interval)

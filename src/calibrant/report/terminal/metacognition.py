@@ -6,7 +6,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from calibrant.report import metacognition as shared
-from calibrant.report.metacognition import STYLES, View, p_text
+from calibrant.report.cells import p_text
+from calibrant.report.metacognition import STYLES, View
 from calibrant.report.terminal.screen import figure, notes, reading, table, text
 from calibrant.results.metacognition import MetacognitionResult, Profile
 from calibrant.results.result import Measurement

@@ -6,11 +6,11 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from calibrant.report import cells
-from calibrant.report.panel import LIFT, SHARE, PanelView, capital, fifth_name, words
-from calibrant.report.terminal.screen import figure, notes, reading, table, text
+from calibrant.report.cells import SHARE
+from calibrant.report.panel import LIFT, PanelView, capital, fifth_name, words
+from calibrant.report.terminal.screen import colour, figure, notes, reading, table, text
 from calibrant.results.panel import BestPanel, PanelResult
 
-_COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "info": "", "neutral": ""}
 _MAX_MEMBERS = 40
 _WIDE = 130
 
@@ -20,7 +20,7 @@ def panel_summary(result: PanelResult, width: int) -> Iterator[RenderableType]:
     title, tone = view.title()
     yield from reading(result)
     yield ""
-    yield text(title, f"bold {_COLOURS[tone]}")
+    yield text(title, f"bold {colour(tone)}")
     yield text(view.lead())
     first, rest = view.split_findings()
     parts = [
@@ -44,9 +44,9 @@ def _ranking(view: PanelView, wide: bool) -> Iterator[RenderableType]:
         said, tone = view.outcome(model) if model else ("", "neutral")
         gain = figure(view.gain(model, variant), interval=wide or not model)
         compared = [figure(view.own(model, variant), interval=False)]
-        compared += [gain, text(said, _COLOURS[tone])] if wide else [gain]
+        compared += [gain, text(said, colour(tone))] if wide else [gain]
         if not wide:
-            gain.stylize(_COLOURS[tone])
+            gain.stylize(colour(tone))
         return [
             name,
             *[figure(view.get("accuracy", model, variant), interval=False)] * wide,

@@ -6,9 +6,8 @@ from rich.columns import Columns
 from rich.console import RenderableType
 from rich.text import Text
 
-from calibrant.report.cells import Cell
 from calibrant.report.probe import PROVISIONAL, SCALE, Grid, ProbeView
-from calibrant.report.terminal.screen import notes, reading, table, text
+from calibrant.report.terminal.screen import cell, notes, reading, table, text
 from calibrant.results.probe import ProbeResult, Task
 from calibrant.results.result import Finding
 
@@ -51,8 +50,8 @@ def _scores(view: ProbeView, width: int) -> Iterator[RenderableType]:
             yield text(name.text, "bold") + text(f"  {tier.text}")
             yield Columns(
                 (
-                    text(f"{task:>12} ") + _text(cell)
-                    for task, cell in zip(Task, scores, strict=True)
+                    text(f"{task:>12} ") + cell(score)
+                    for task, score in zip(Task, scores, strict=True)
                 ),
                 equal=True,
             )
@@ -74,12 +73,5 @@ def _notes(view: ProbeView, findings: list[Finding]) -> Iterator[Text]:
 
 
 def _table(grid: Grid) -> RenderableType:
-    rows = [[_text(cell) for cell in row] for row in grid.rows]
+    rows = (list(map(cell, row)) for row in grid.rows)
     return table(grid.columns, rows, numeric=range(grid.names, len(grid.columns)))
-
-
-def _text(cell: Cell) -> Text:
-    if not cell.detail:
-        return text(cell.text)
-    ends = cell.detail.replace("\u00a0to\u00a0", ", ")
-    return text(cell.text) + text(f" [{ends}]", "dim")

@@ -14,6 +14,7 @@ from calibrant.results.wording import counted, printable
 ROOMY = 160
 """The width used where no terminal sets one."""
 
+_COLOURS: dict[cells.Tone | None, str] = {"good": "green", "warn": "yellow", "bad": "red"}
 _LEAST_NAME_WIDTH = 10
 _MAX_SOURCES = 4
 _MAX_ALIKE_FINDINGS = 3
@@ -23,18 +24,27 @@ def text(words: str, style: str = "") -> Text:
     return Text(printable(words), style)
 
 
+def colour(tone: cells.Tone | None) -> str:
+    return _COLOURS.get(tone, "")
+
+
 def cell(shown: cells.Cell) -> Text:
     """Its text, with its detail beside it."""
-    ends = shown.detail.replace("\u00a0to\u00a0", ", ").replace("%", "")
+    ends = shown.detail.replace(cells.TO, ", ").replace("%", "")
     return text(shown.text) + text(f" [{ends}]" if ends else "", "dim")
 
 
-def figure(measurement: Measurement | None, *, interval: bool = True) -> Text:
+def with_interval(shown: cells.Cell) -> Text:
+    """As `cell`, but without any other kind of detail, such as why a value is undefined."""
+    return cell(shown) if cells.TO in shown.detail else text(shown.text)
+
+
+def figure(
+    measurement: Measurement | None, style: cells.Metric | None = None, *, interval: bool = True
+) -> Text:
     """A value with its interval beside it."""
-    shown = cells.cell(measurement)
-    if measurement is None or measurement.value is None or not interval:
-        return text(shown.text)
-    return cell(shown)
+    shown = cells.cell(measurement, style)
+    return with_interval(shown) if interval else text(shown.text)
 
 
 def table(

@@ -7,13 +7,12 @@ from rich.text import Text
 
 from calibrant.report import cells
 from calibrant.report import validity as words
-from calibrant.report.cells import Cell, Tone
+from calibrant.report.cells import SHARE
 from calibrant.report.index import Index
-from calibrant.report.terminal.screen import notes, table, text
+from calibrant.report.terminal.screen import colour, notes, table, text, with_interval
 from calibrant.results.validity import FAMILIES, GATES, SCORER, ValidityCell, ValidityResult
 from calibrant.results.wording import counted
 
-_STYLES: dict[Tone | None, str] = {"bad": "red", "warn": "yellow", "good": "green"}
 _MOST_EXPLAINED = 2
 _NEXT_STEPS = {
     SCORER: "To validate a scorer, fill in the run's to_label.csv and give it as --labels.",
@@ -60,23 +59,18 @@ def _verdict(index: Index, cell: ValidityCell) -> list[Text]:
     status, outcomes = words.status(cell), (words.OUTCOMES[each.outcome] for each in cell.gates)
     return [
         text(cell.benchmark),
-        text(status.text, _STYLES.get(status.tone, "")),
-        _with_interval(words.ratio(index, cell)),
-        *(text(word, _STYLES.get(tone, "")) for word, tone in outcomes),
+        text(status.text, colour(status.tone)),
+        with_interval(words.ratio(index, cell)),
+        *(text(word, colour(tone)) for word, tone in outcomes),
     ]
 
 
 def _figures(index: Index, cell: ValidityCell) -> list[Text]:
     metrics = {
-        "original_score": words.SHARE,
+        "original_score": SHARE,
         **{f"delta_{family}": None for family in FAMILIES},
         "effect_attribute": words.EFFECT,
     }
     shown = (cells.cell(index.get(cell.model, cell.benchmark, m), s) for m, s in metrics.items())
-    exploratory = _with_interval(words.exploratory_ratio(index, cell))
+    exploratory = with_interval(words.exploratory_ratio(index, cell))
     return [text(cell.benchmark), *(text(each.text) for each in shown), exploratory]
-
-
-def _with_interval(cell: Cell) -> Text:
-    ends = cell.detail.split("\u00a0to\u00a0")
-    return text(cell.text) + text(f" [{', '.join(ends)}]" * (len(ends) == 2), "dim")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from calibrant.report import cells
 from calibrant.report import metacognition as shared
-from calibrant.report.cells import Cell
+from calibrant.report.cells import Cell, p_text
 from calibrant.report.html.blocks import Block, Fold, Prose, Table
 from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
-from calibrant.report.metacognition import STYLES, View, p_text
+from calibrant.report.metacognition import STYLES, View
 from calibrant.results.metacognition import Profile, Shift
 from calibrant.results.result import Measurement, slice_name
 from calibrant.results.wording import counted

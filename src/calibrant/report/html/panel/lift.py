@@ -1,10 +1,10 @@
 """What it is worth that mates agree, and how that changes on hard questions."""
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell
+from calibrant.report.cells import SHARE, Cell
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html.blocks import Block, Figure, Prose, Table
-from calibrant.report.panel import LIFT, SHARE, PanelView, capital, fifth_name, fifth_range
+from calibrant.report.panel import LIFT, PanelView, capital, fifth_name, fifth_range
 
 _SIDES = {"a_mate_agrees": "a mate agrees", "no_mate_agrees": "no mate agrees"}
 

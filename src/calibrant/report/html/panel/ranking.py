@@ -1,11 +1,11 @@
 """The panel's signal against each member's own."""
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell
+from calibrant.report.cells import SHARE, Cell
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html.blocks import Block, Figure, KeyFigures, Prose, Table
 from calibrant.report.html.common import MAX_TABLE_ROWS
-from calibrant.report.panel import LIFT, SHARE, PanelView, capital, words
+from calibrant.report.panel import LIFT, PanelView, capital, words
 
 _MAX_DRAWN = 40
 _POOLINGS = {
