@@ -6,6 +6,7 @@ from pathlib import Path
 
 from calibrant.errors import InputError
 from calibrant.gate.defaults import RETENTION_DAYS
+from calibrant.store.database import has_tables
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"CLBQ")
@@ -64,12 +65,5 @@ def connect(path: Path | None) -> sqlite3.Connection:
 
 
 def _is_empty(database: sqlite3.Connection, path: Path | None) -> bool:
-    application, version, tables = database.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_master)"
-        " FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
-    if tables and application != _APPLICATION:
-        raise InputError(f"{path} is not a Calibrant review database. Choose another file.")
-    if tables and version > FORMAT:
-        raise InputError(f"{path} was written by a newer Calibrant. Upgrade to open it.")
-    return not tables
+    refusal = f"{path} is not a Calibrant review database. Choose another file."
+    return not has_tables(database, path, _APPLICATION, FORMAT, refusal)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from calibrant.errors import InputError
+from calibrant.store.database import has_tables
 from calibrant.store.files import make_folder
 
 FILE_NAME = "journal.sqlite"
@@ -138,17 +139,8 @@ def _connect(path: str | Path, *, uri: bool = False) -> sqlite3.Connection:
 
 def _is_journal(database: sqlite3.Connection, path: Path) -> bool:
     """False for a database with nothing in it yet."""
-    application, version, tables = database.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_master)"
-        " FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
-    if not tables:
-        return False
-    if application != _APPLICATION:
-        raise InputError(f"{path} is not a Calibrant journal. Choose another folder.")
-    if version > FORMAT:
-        raise InputError(f"{path} was written by a newer Calibrant. Upgrade to open it.")
-    return True
+    refusal = f"{path} is not a Calibrant journal. Choose another folder."
+    return has_tables(database, path, _APPLICATION, FORMAT, refusal)
 
 
 @contextmanager
