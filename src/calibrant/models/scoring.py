@@ -1,8 +1,8 @@
-"""The second protocol: how likely a model finds tokens that are given to it."""
+"""How likely a model finds given tokens: what local and served scorers take, and return."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,20 +30,6 @@ class TokenScore(NamedTuple):
 
 Scores = list[list[TokenScore]]
 """For each continuation, a score for each of its tokens."""
-
-
-@runtime_checkable
-class TokenScorer(Protocol):
-    def score(self, continuations: Sequence[Continuation]) -> Scores:
-        """Put first the one whose context is likeliest to come again: it may be cached."""
-
-
-@runtime_checkable
-class RemoteTokenScorer(Protocol):
-    async def fetch(self, continuations: Sequence[Continuation]) -> Scores:
-        """Never retries: it raises the faults of `models.protocol`."""
-
-    async def disconnect(self) -> None: ...
 
 
 def shared_length(sequences: Sequence[list[int]]) -> int:

@@ -39,6 +39,7 @@ class ServedScorer(ABC):
         """A score for each token from `start` on."""
 
     async def fetch(self, continuations: Sequence[Continuation]) -> Scores:
+        """Never retries: it raises the faults of `models.protocol`."""
         # A sequence that begins an earlier one is read from that one's reply.
         starts: dict[tuple[int, ...], int] = {}
         hosts = []

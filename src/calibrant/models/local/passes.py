@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,11 +15,6 @@ Logprobs = NDArray[np.float32]
 
 _CHUNK = 512
 _FULL, _SLIDING = "full_attention", "sliding_attention"
-
-
-class Passes(Protocol):
-    def next_logprobs(self, sequences: Sequence[Sequence[int]]) -> Logprobs:
-        """A row over the vocabulary for each sequence, from the raw logits."""
 
 
 class Growth(NamedTuple):
@@ -60,6 +55,7 @@ class TokenTree:
 
     @torch.inference_mode()
     def next_logprobs(self, sequences: Sequence[Sequence[int]]) -> Logprobs:
+        """A row over the vocabulary for each sequence, from the raw logits."""
         growth = self._insert(sequences)
         wanted, order = np.unique([path[-1] for path in growth.paths], return_inverse=True)
         logits = torch.cat([some for _, some in self._forward(growth, wanted)])

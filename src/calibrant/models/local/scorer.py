@@ -48,6 +48,7 @@ class LocalScorer:
 
     @torch.inference_mode()
     def score(self, continuations: Sequence[Continuation]) -> Scores:
+        """Put first the one whose context is likeliest to come again: it may be cached."""
         if not self._packs:
             return [self._score_alone(each) for each in continuations]
         return [scores for group in _groups(continuations) for scores in self._score_tree(group)]
