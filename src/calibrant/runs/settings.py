@@ -2,13 +2,14 @@
 
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from calibrant.errors import InputError
+from calibrant.store.files import read_text
 
 
 class Settings(BaseModel):
@@ -32,34 +33,23 @@ class Settings(BaseModel):
 
     @classmethod
     def read_json(cls, path: Path) -> Self:
-        text = read_text(path)
-        try:
-            given = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not valid JSON: {error}.") from None
-        return cls.read(given, str(path))
+        return cls.read(_parsed(path, "JSON", json.loads), str(path))
 
     @classmethod
     def read_toml(cls, path: Path) -> Self:
-        text = read_text(path)
-        try:
-            given = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not valid TOML: {error}.") from None
-        return cls.read(given, str(path))
+        return cls.read(_parsed(path, "TOML", tomllib.loads), str(path))
 
     def changed(self, changes: Mapping[str, Any], source: str) -> Self:
         """A checked copy. A table in `changes` replaces only the keys that it names."""
         return self.read(_merged(self.model_dump(), changes), source)
 
 
-def read_text(path: Path) -> str:
+def _parsed(path: Path, language: str, loads: Callable[[str], Any]) -> Any:
+    text = read_text(path)
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        return loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid {language}: {error}.") from None
 
 
 def _merged(old: Any, new: Any) -> Any:

@@ -14,6 +14,15 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "calibrant")
 
 
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
 def read_document(path: Path, kind: str, *, max_bytes: int, fix: str) -> dict[str, Any]:
     """A JSON object whose "kind" is "calibrant KIND". `fix` says how to get a good one."""
     try:
@@ -45,6 +54,12 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+
+
+def check_run_folder(folder: Path) -> None:
+    """It need not exist yet."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. A run needs a folder.")
 
 
 def make_room(

@@ -10,7 +10,8 @@ from calibrant.errors import InputError
 from calibrant.results.result import Finding, Result
 from calibrant.results.run import STUDY_DEVIATION, Analysed, Standing
 from calibrant.runs.ask.collection import Collection
-from calibrant.runs.ask.record import Derived, Reported, Setup, figures_of
+from calibrant.runs.ask.figures import figures_of
+from calibrant.runs.ask.record import Derived, Reported, Setup
 from calibrant.runs.ask.table import write_table
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.study import Analysis, PlannedAudit

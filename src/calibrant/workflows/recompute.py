@@ -9,15 +9,10 @@ import polars as pl
 from calibrant.errors import InputError
 from calibrant.results.run import RECORD, Checked
 from calibrant.results.wording import counted
+from calibrant.runs.ask.asked import ASKED, saved_questions
 from calibrant.runs.ask.collection import Collection
-from calibrant.runs.ask.record import (
-    ASKED,
-    Derived,
-    Record,
-    differing,
-    file_sha256,
-    saved_questions,
-)
+from calibrant.runs.ask.figures import differing
+from calibrant.runs.ask.record import Derived, Record, file_sha256
 from calibrant.runs.roster import Recorded
 from calibrant.store.journal import Journal
 from calibrant.tables.folders import RUN_ANSWERS

@@ -11,9 +11,11 @@ import polars as pl
 from calibrant.errors import InputError
 from calibrant.results.result import Finding
 from calibrant.results.run import RECORD, Analysed
+from calibrant.runs.ask.asked import ASKED, save_questions
 from calibrant.runs.ask.collection import Collection
-from calibrant.runs.ask.record import ASKED, Record, Setup, file_sha256, save_questions
+from calibrant.runs.ask.record import Record, Setup, file_sha256
 from calibrant.runs.incomplete import Incomplete
+from calibrant.store.files import check_run_folder
 from calibrant.store.journal import FILE_NAME, Journal
 from calibrant.tables.folders import RUN_ANSWERS
 from calibrant.workflows.derive import analyse, tabulate
@@ -30,8 +32,7 @@ class Written:
 
 def check_folder(folder: Path, source: object) -> None:
     """Refuse to write over anything that an earlier `ask` did not write."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. A run needs a folder.")
+    check_run_folder(folder)
     is_ours = (folder / RECORD).exists() and (folder / FILE_NAME).exists()
     given = Path(source).expanduser().resolve() if isinstance(source, str | Path) else None
     for path in (folder / name for name in (RECORD, RUN_ANSWERS, ASKED)):

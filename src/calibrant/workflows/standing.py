@@ -6,6 +6,7 @@ from pathlib import Path
 from calibrant.errors import InputError
 from calibrant.results.result import Finding, Result
 from calibrant.results.run import RECORD, Standing
+from calibrant.runs.ask.figures import differing, figures_of
 from calibrant.tables.folders import RUN_ANSWERS
 
 
@@ -28,11 +29,7 @@ def standing_finding(standing: Standing, title: str, name: str) -> Finding:
 
 def _about(result: Result, folder: Path) -> Iterator[Finding]:
     """An analysis is the planned one if it gives the planned one's figures from the same table."""
-    from calibrant.runs.ask.record import (  # pydantic is slow to import
-        Record,
-        differing,
-        figures_of,
-    )
+    from calibrant.runs.ask.record import Record  # pydantic is slow to import
 
     try:
         record = Record.load(folder)

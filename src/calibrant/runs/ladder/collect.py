@@ -1,6 +1,5 @@
 """A ladder from its first call to its table: measure the profile, then inject it."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -26,7 +25,7 @@ from calibrant.runs.plan import Job
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.runner import run
 from calibrant.runs.trials.design import Design
-from calibrant.runs.trials.rows import COLUMNS, Row, frame_of
+from calibrant.runs.trials.rows import COLUMNS, Row, as_parquet, frame_of
 from calibrant.runs.trials.scale import BARE, on_one_scale
 from calibrant.runs.trials.trial import NOT_RUN
 from calibrant.store.files import write_atomically
@@ -139,10 +138,9 @@ class Collector:
 
     def _write(self, rows: list[Row], name: str) -> list[Finding]:
         """Returns any doubts about the scale of the confidences."""
-        design, buffer = Design(models=(self.plan.protocol.model,)), io.BytesIO()
+        design = Design(models=(self.plan.protocol.model,))
         table, doubts = on_one_scale(frame_of(rows, _COLUMNS).lazy(), design)
-        table.collect().write_parquet(buffer)
-        write_atomically(self.folder / name, buffer.getvalue())
+        write_atomically(self.folder / name, as_parquet(table.collect()))
         return doubts
 
     def _held_out_rows(self, spec: str) -> list[Row]:

@@ -10,7 +10,7 @@ from calibrant.results.ladder import Injected
 from calibrant.results.result import Finding
 from calibrant.runs.settings import Settings
 from calibrant.runs.trials.design import Seed
-from calibrant.store.files import make_folder, write_atomically
+from calibrant.store.files import check_run_folder, make_folder, write_atomically
 from calibrant.store.journal import FILE_NAME
 from calibrant.tables.folders import RUN_ANSWERS
 
@@ -54,8 +54,7 @@ class Record(Settings):
     def begin(cls, protocol: Protocol, judge: str | None, folder: Path) -> Self:
         """The folder's record if it is of this protocol, or a new one. Nothing is written."""
         if not (folder / RECORD).exists():
-            if folder.is_file():
-                raise InputError(f"{folder} is a file. A run needs a folder.")
+            check_run_folder(folder)
             if taken := [name for name in OWN_FILES if (folder / name).exists()]:
                 raise InputError(f"{folder} holds another run's {taken[0]}. Choose another folder.")
             return cls(format=1, protocol=protocol, judge=judge)

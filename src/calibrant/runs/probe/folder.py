@@ -1,7 +1,6 @@
 """A probe's run folder: the journal, a marked row for each reply, and `probe.json`."""
 
 import hashlib
-import io
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from calibrant.runs.probe.plan import ProbeDesign, ProbePlan
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.runner import run
 from calibrant.runs.settings import Settings
+from calibrant.runs.trials.rows import as_parquet
 from calibrant.store.files import write_atomically
 from calibrant.store.journal import FILE_NAME, Journal
 from calibrant.tables.folders import RUN_ANSWERS
@@ -57,7 +57,7 @@ def collect(plan: ProbePlan, folder: Path, limits: Limits, *, quiet: bool) -> No
     with Journal.reading(folder) as journal:
         receipts = Receipts(journal)
         rows, doubts = plan.table(receipts)
-    tables = [_parquet(rows.filter(kept)) for kept in (ASKS_CONFIDENCE, ~ASKS_CONFIDENCE)]
+    tables = [as_parquet(rows.filter(kept)) for kept in (ASKS_CONFIDENCE, ~ASKS_CONFIDENCE)]
     manifest = {
         "format": FORMAT,
         "calibrant": __version__,
@@ -94,12 +94,6 @@ def read_run(folder: Path) -> StoredRun:
         scales={},
     )
     return StoredRun(manifest, rows, source)
-
-
-def _parquet(rows: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    rows.write_parquet(buffer)
-    return buffer.getvalue()
 
 
 def _read_manifest(folder: Path) -> Manifest | None:

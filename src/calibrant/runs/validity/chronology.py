@@ -9,7 +9,8 @@ from pydantic import Field, StringConstraints, model_validator
 
 from calibrant.errors import InputError
 from calibrant.results.validity import Bug
-from calibrant.runs.settings import Settings, read_text
+from calibrant.runs.settings import Settings
+from calibrant.store.files import read_text
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Needed = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

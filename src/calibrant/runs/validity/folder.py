@@ -12,8 +12,14 @@ from calibrant.analysis.validity.evidence import SCHEMA, Declared, Evidence, Lab
 from calibrant.errors import InputError
 from calibrant.results.result import Source
 from calibrant.results.validity import Bug
-from calibrant.runs.settings import Settings, read_text
-from calibrant.store.files import check_output, make_folder, write_atomically
+from calibrant.runs.settings import Settings
+from calibrant.store.files import (
+    check_output,
+    check_run_folder,
+    make_folder,
+    read_text,
+    write_atomically,
+)
 from calibrant.store.journal import FILE_NAME
 
 RECORD, SCORES, SHEET = "validity.json", "scores.jsonl", "to_label.csv"
@@ -37,8 +43,7 @@ def is_run(folder: Path) -> bool:
 
 def check_folder(folder: Path) -> None:
     """Refuse, before any call, a folder in which the run would replace someone's file."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give the run a folder.")
+    check_run_folder(folder)
     if is_run(folder):
         _Record.read_json(folder / RECORD)
     elif (folder / SCORES).exists():
