@@ -4,6 +4,7 @@ Prints one Markdown table. Exits 1 if a row fails or grows faster than its job. 
 """
 
 import argparse
+import compileall
 import os
 import platform
 import secrets
@@ -18,6 +19,8 @@ import everything_tables
 from everything_case import Case, Cost, by_command, by_python, write_inputs
 from runner_speed import serving
 from timing import in_own_process
+
+import calibrant
 
 CASES = [*everything_tables.CASES, *everything_models.CASES]
 # Room for a sort's logarithm, for caches that a larger input outgrows, and for noise.
@@ -76,6 +79,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="a new one")
     options = parser.parse_args()
     chosen = [c for c in CASES if not options.only or {c.name, c.feature()} & {*options.only}]
+    # As pip would have. Where Python may not write bytecode, a checkout compiles at every start.
+    compileall.compile_dir(Path(calibrant.__file__).parent, quiet=1)
     start, faults = time.perf_counter(), []
     show(HEADINGS)
     print("|---" * len(HEADINGS) + "|")
