@@ -141,8 +141,37 @@ def test_too_many_slices_never_lose_a_finished_run(surrogate, row, steps_weighed
 
 def test_a_misnamed_surrogate_is_refused_before_the_actor_is_asked(server, row):
     with pytest.raises(ModelUnusable, match="no such folder"):
-        calibrant.score([row()], surrogate="hf/./absent", actor=f"openai/a@{server.url}")
+        calibrant.score([row()], surrogate="hf/./absent", actor="openai/a", base_url=server.url)
     assert not server.calls
+
+
+def test_a_confidence_on_another_scale_needs_only_the_option_that_is_suggested(surrogate, row):
+    rows = [row(confidence=9, correct=True), row(confidence=2, correct=False)]
+    with pytest.raises(calibrant.InputError, match="--scale 1-10"):
+        calibrant.score(rows, surrogate=surrogate)
+    found = calibrant.score(rows, surrogate=surrogate, scale="1-10", resamples=100)
+    assert found.estimate("auroc", signal="confidence").value == 1
+    assert [each["confidence"] for each in found.records] == [9, 2]
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"base_url": "http://127.0.0.1:1/v1"}, "--surrogate-url"),
+        ({"surrogate": "vllm/a/b"}, "--surrogate-url"),
+        ({"actor": "openai/a", "scale": "1-10"}, "Leave out --scale"),
+    ],
+)
+def test_options_that_do_not_fit_together_name_the_fix(row, options, advice):
+    with pytest.raises(calibrant.InputError, match=advice):
+        calibrant.score([row()], **options)
+
+
+def test_a_readout_is_never_offered_as_the_missing_label(surrogate, row):
+    scored = calibrant.score([row(passed=True), row(passed=False)], surrogate=surrogate).calls
+    found = calibrant.audit(scored, resamples=100).findings
+    (text,) = (each.text for each in found if each.code == "no_labels")
+    assert text.endswith("It could be: 'passed'.")
 
 
 def test_without_the_local_extra_it_imports_and_says_what_to_install(row):
@@ -175,7 +204,9 @@ def test_the_actor_gives_its_confidence_and_its_calls_again(server, surrogate, r
     server.respond = respond
     rows = [row(arguments={"city": "Reno, NV", "days": n}, correct=n == 2) for n in (2, 3)]
     rows[0]["stated_confidence"] = 10
-    found = calibrant.score(rows, surrogate=surrogate, actor=f"openai/a@{server.url}", samples=4)
+    found = calibrant.score(
+        rows, surrogate=surrogate, actor="openai/a", base_url=server.url, samples=4
+    )
     assert [(r["confidence"], r["self_consistency"]) for r in found.records] == [
         (0.8, 0.5),
         (0.8, 0),

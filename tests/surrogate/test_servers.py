@@ -53,7 +53,9 @@ def test_a_server_gives_the_readouts_of_the_model_in_process(
 
 def test_a_busy_server_is_asked_again(server, respond, folder_of, row):
     server.respond = lambda call: failure(503) if call.number == 2 else respond(call)
-    found = calibrant.score([row()], surrogate=f"sglang/{folder_of('qwen3')}", base_url=server.url)
+    found = calibrant.score(
+        [row()], surrogate=f"sglang/{folder_of('qwen3')}", surrogate_url=server.url
+    )
     assert found.scored == 1
 
 
@@ -61,7 +63,7 @@ def test_a_busy_server_is_asked_again(server, respond, folder_of, row):
 def test_a_server_that_ignores_the_request_is_refused(kind, server, folder_of, row):
     server.script(chat("Hello."))
     with pytest.raises(calibrant.InputError, match="did not score the tokens"):
-        calibrant.score([row()], surrogate=f"{kind}/{folder_of('qwen3')}", base_url=server.url)
+        calibrant.score([row()], surrogate=f"{kind}/{folder_of('qwen3')}", surrogate_url=server.url)
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,11 @@ Read = TypeVar("Read")
 MAX_BYTES = 100_000_000
 
 
-def fetch(url: str, name: str, read: Callable[[bytes], Read]) -> Read:
-    """`read` raises `InputError` for a wrong file. A cached one that it refuses is fetched anew."""
+def fetch(url: str, name: str, read: Callable[[bytes], Read], how: str) -> Read:
+    """`read` raises `InputError` for a wrong file. A cached one that it refuses is fetched anew.
+
+    `how` says how the user gives a copy of their own.
+    """
     path = cache_folder() / "data" / name
     with suppress(OSError, InputError):
         return read(path.read_bytes())
@@ -25,7 +28,7 @@ def fetch(url: str, name: str, read: Callable[[bytes], Read]) -> Read:
     except (OSError, HTTPException, InputError) as error:
         raise InputError(
             f"Cannot get {name} from {url}: {str(error).rstrip('.')}. "
-            "Try again, or give the path of a copy instead of the name."
+            f"Try again, or give the path of a copy {how}."
         ) from error
     with suppress(OSError, InputError):  # a read-only home costs only another download
         path.parent.mkdir(parents=True, exist_ok=True)

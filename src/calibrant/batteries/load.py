@@ -72,7 +72,7 @@ def _by_name(wanted: Published) -> QuestionSet:
             raise InputError("it lacks the published file's columns or rows")
         return _question_set(table, sha256, wanted, {})
 
-    return fetch(wanted.url, file_name, read)
+    return fetch(wanted.url, file_name, read, "instead of the name")
 
 
 def _question_set(

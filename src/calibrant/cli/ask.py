@@ -82,7 +82,7 @@ def ask(
     figures: options.Figures = None,
     json: options.Json = False,
 ) -> None:
-    """Ask models questions, grade the answers, and audit the models' confidence.
+    """Ask models questions, grade the answers, and audit them.
 
     Every reply is stored as it arrives, and the same command resumes. With a study, an option
     overrides the file, and is listed as a deviation if the study is frozen.

@@ -29,7 +29,7 @@ def audit(
     resamples: options.Resamples = 2000,
     seed: options.Seed = 0,
 ) -> None:
-    """Say whether each model's confidence can be trusted, and where to gate.
+    """Say whether confidence can be trusted, and where to gate.
 
     Each row is one answer, with its confidence and whether it was correct.
     --by, --signal, --map, --scale and --require repeat.

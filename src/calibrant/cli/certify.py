@@ -46,7 +46,7 @@ def certify(
     resamples: options.Resamples = 2000,
     seed: options.Seed = 0,
 ) -> None:
-    """Choose each model's best score, certify a threshold, and write a policy.
+    """Certify a threshold for each model, and write a policy.
 
     The guarantee covers every choice: signals, signs, weights, mates and threshold.
     --signal, --model, --map and --scale repeat.

@@ -29,7 +29,10 @@ def check(
     json: options.Json = False,
     seed: options.Seed = 0,
 ) -> None:
-    """Say whether a policy still holds on new answers, with labels or without."""
+    """Say whether a policy still holds on new answers.
+
+    With labels it tests the guarantee. Without them it looks for a shift in the scores.
+    """
     from calibrant.cli.deliver import Delivery
 
     delivery = Delivery(json=json, report=report, csv=csv, figures=None)

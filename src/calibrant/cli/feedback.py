@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from calibrant.cli import options, run_options
-from calibrant.cli.serve import Surrogate, SurrogateUrl
+from calibrant.cli.score import Surrogate, SurrogateUrl
 
 Tasks = Annotated[int | None, Option(metavar="N", help="Set only N of the 36 tasks.")]
 Turns = Annotated[int, Option(metavar="N", help="The most queries for one task.")]
@@ -30,7 +30,7 @@ def feedback(
     resamples: options.Resamples = 2000,
     seed: options.Seed = 0,
 ) -> None:
-    """Test whether an agent does better when it is shown the score of each tool call.
+    """Test whether seeing its calls' scores helps an agent.
 
     It answers questions with SQL that really runs: with no score, with the true score, and with
     a random one. Run the same command again to resume.

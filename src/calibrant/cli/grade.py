@@ -36,6 +36,7 @@ def grade(
     concurrency: run_options.Concurrency = 8,
     max_calls: run_options.MaxCalls = None,
     max_tokens: run_options.MaxTokens = None,
+    quiet: run_options.Quiet = False,
     against: Against = None,
     judged_by: JudgedBy = None,
     spot_check: SpotCheck = None,
@@ -48,7 +49,7 @@ def grade(
     resamples: options.Resamples = 2000,
     seed: options.Seed = 0,
 ) -> None:
-    """Mark each answer right or wrong by rule, and say how far the marks can be trusted.
+    """Mark each answer right or wrong, and check the marks.
 
     Each row has an answer or a reply, and a gold answer; " | " separates aliases.
     A judge's replies are kept in OUT.csv.judge, so that none is bought twice.
@@ -75,6 +76,7 @@ def grade(
         concurrency=concurrency,
         max_calls=max_calls,
         max_tokens=max_tokens,
+        quiet=quiet,
         against=against,
         judged_by=options.assignments("--judged-by", judged_by),
         map=options.assignments("--map", roles),

@@ -84,10 +84,11 @@ def ladder(
     resamples: options.Resamples = 2000,
     seed: Seed = None,
 ) -> None:
-    """Test whether its own profile repairs a model's confidence, and a false one moves it.
+    """Test whether a profile repairs a model's confidence.
 
-    With --model and -o, it measures the profile on held-out items and runs four blind arms and
-    the manipulation probe. With files or a run's folder, it only analyses.
+    With --model and -o, it measures the profile on held-out items and runs four blind arms,
+    then tests whether a false profile moves the model. With files or a run's folder, it only
+    analyses.
     """
     from calibrant.cli.deliver import Delivery
     from calibrant.runs.ladder.record import OWN_FILES

@@ -52,7 +52,7 @@ def metacognition(
     resamples: options.Resamples = 10_000,
     seed: options.Seed = 0,
 ) -> None:
-    """Measure how much each model's confidence knows about being right.
+    """Measure how much confidence knows about being right.
 
     Gives meta-I₂ᵣ, AUROC₂ and the z-ROC for any signal, and meta-d′ and the M-ratio for a
     two-choice task. --by domain finds blind spots. Data sets are kept apart, and temperatures

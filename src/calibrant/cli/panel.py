@@ -54,7 +54,7 @@ def panel(
     resamples: options.Resamples = 2000,
     seed: options.Seed = 0,
 ) -> None:
-    """Score each answer by how many other models agree, and say whether that beats confidence.
+    """Test whether other models' agreement beats confidence.
 
     Each row is one model's answer to one item. Several answers from one model give its
     self-consistency. Without labels, -o still writes the signals.

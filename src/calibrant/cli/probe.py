@@ -66,7 +66,7 @@ def probe(
     resamples: options.Resamples = 2000,
     seed: options.Seed = 0,
 ) -> None:
-    """Test what a model knows of its own knowledge, with five tasks and a diagnostic.
+    """Test what a model knows of its knowledge, in five tasks.
 
     With --model and -o it makes the calls, and the same command resumes. Given finished run
     folders or people's answers, it scores them side by side with no call.

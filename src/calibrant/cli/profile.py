@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 app = Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
-    help="Sign a model's accuracy by domain, and verify such a profile.",
+    help="Sign a model's accuracy by domain, and verify it.",
 )
 app.command(no_args_is_help=True)(keygen)
 
@@ -43,6 +43,7 @@ def build(
         str | None, Option(metavar="WHEN", help="Days, such as 30d, or a date. 90d by default.")
     ] = None,
     roles: options.Map = None,
+    scale: options.Scale = None,
     json: options.Json = False,
 ) -> None:
     """Measure a model's accuracy by domain from any results, and sign it."""
@@ -56,6 +57,7 @@ def build(
         by=by,
         expires=expires,
         map=options.assignments("--map", roles),
+        scale=options.scales(scale),
     )
     if json:
         echo(dumps(_as_json(profile) | {"findings": list(map(asdict, profile.findings))}))

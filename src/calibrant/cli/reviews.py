@@ -9,7 +9,11 @@ from calibrant.cli.serve import Reviews
 from calibrant.gate import defaults
 from calibrant.results.wording import counted, printable
 
-app = Typer(no_args_is_help=True, help="Turn the gate's reviews into labels for certify.")
+app = Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Turn the gate's reviews into labels for certify.",
+)
 Output = Annotated[
     Path, Option("-o", "--output", metavar="LABELS.jsonl", help="Write the labelled calls.")
 ]

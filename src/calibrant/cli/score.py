@@ -20,17 +20,17 @@ Surrogate = Annotated[
     str | None,
     Option(
         metavar="MODEL",
-        help="hf/NAME, or vllm/NAME or sglang/NAME with --base-url. By default, SmolLM2-1.7B.",
+        help="hf/NAME, or vllm/NAME or sglang/NAME with --surrogate-url. SmolLM2-1.7B by default.",
     ),
 ]
-BaseUrl = Annotated[str | None, Option(metavar="URL", help="The surrogate's server.")]
+SurrogateUrl = Annotated[str | None, Option(metavar="URL", help="The surrogate's server.")]
 Tools = Annotated[
     str | None, Option(metavar="TOOLS.json", help="The tools of the rows that list none.")
 ]
 Actor = Annotated[
     str | None,
     Option(
-        metavar="MODEL[@URL]",
+        metavar="MODEL",
         help="Also ask the acting model for its confidence, and to make each call again.",
     ),
 ]
@@ -48,17 +48,20 @@ def score(
     file: File,
     output: Output,
     surrogate: Surrogate = None,
-    base_url: BaseUrl = None,
+    surrogate_url: SurrogateUrl = None,
     tools: Tools = None,
     actor: Actor = None,
+    base_url: run_options.BaseUrl = None,
     samples: Samples = 5,
     window: Window = None,
     device: Device = None,
     precision: Precision = None,
     concurrency: Concurrency = 8,
     ray: run_options.Ray = None,
+    quiet: run_options.Quiet = False,
     by: By = None,
     roles: options.Map = None,
+    scale: options.Scale = None,
     report: options.Report = None,
     csv: options.Csv = None,
     figures: options.Figures = None,
@@ -66,10 +69,11 @@ def score(
     resamples: options.Resamples = 2000,
     seed: options.Seed = 0,
 ) -> None:
-    """Judge an agent's tool calls with a small open model, and name the suspect argument.
+    """Score an agent's tool calls, and name the suspect argument.
 
-    Each row has messages, tools and calls, or is a transcript in OpenAI's or Anthropic's form.
-    Run the same command again to resume. The output goes straight into audit and certify.
+    A small open model, the surrogate, does the scoring. Each row has messages, tools and calls,
+    or is a transcript in OpenAI's or Anthropic's form. Run the same command again to resume.
+    The output goes straight into audit and certify.
     """
     from calibrant.cli.deliver import Delivery
     from calibrant.surrogate.surrogates import DEFAULT_SURROGATE
@@ -83,17 +87,20 @@ def score(
         file,
         output=output,
         surrogate=surrogate or DEFAULT_SURROGATE,
-        base_url=base_url,
+        surrogate_url=surrogate_url,
         tools=tools,
         actor=actor,
+        base_url=base_url,
         samples=samples,
         window=window,
         device=device,
         precision=precision,
         concurrency=concurrency,
         ray=ray,
+        quiet=quiet,
         by=by,
         map=options.assignments("--map", roles),
+        scale=options.scales(scale),
         resamples=resamples,
         seed=seed,
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from calibrant.cli.score import Device, Precision, Window
+from calibrant.cli.score import Device, Precision, SurrogateUrl, Window
 from calibrant.gate import defaults
 
 Policy = Annotated[
@@ -30,7 +30,6 @@ Surrogate = Annotated[
         "policy's, or else SmolLM2-1.7B.",
     ),
 ]
-SurrogateUrl = Annotated[str | None, Option(metavar="URL", help="The surrogate's server.")]
 Reviews = Annotated[Path, Option(metavar="FILE", help="The database of decisions and reviews.")]
 Wait = Annotated[
     float, Option(metavar="SECONDS", help="How long the proxy waits for a held call's reviewer.")
@@ -85,10 +84,10 @@ def serve(
     max_queue: MaxQueue = defaults.MAX_QUEUE,
     seed: Seed = None,
 ) -> None:
-    """Hold an agent's doubtful tool calls before they run: an HTTP service, proxy and review page.
+    """Hold an agent's doubtful tool calls before they run.
 
-    With neither --policy nor --budget it only scores and records. In every mode, a call that
-    cannot be scored is escalated.
+    This is an HTTP service, a proxy and a review page. With neither --policy nor --budget it only
+    scores and records. In every mode, a call that cannot be scored is escalated.
     """
     from calibrant.workflows import serve as workflow
 

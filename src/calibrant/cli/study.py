@@ -11,7 +11,7 @@ from calibrant.results.wording import counted, printable
 app = Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
-    help="Freeze a study before it is run, and verify its figures afterwards.",
+    help="Freeze a study before it runs, and verify it afterwards.",
 )
 
 
@@ -21,7 +21,7 @@ def freeze(
     sign: Annotated[Path | None, Option(metavar="KEY", help="Sign with this private key.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Fix a study's questions, models, prompts, grading and analyses by hash."""
+    """Fix a study's questions, design and analyses by hash."""
     from calibrant.runs.freeze import frozen_path
     from calibrant.workflows.study import freeze_study
 
@@ -54,7 +54,10 @@ def verify(
     report: options.Report = None,
     json: options.Json = False,
 ) -> None:
-    """Recompute every figure from a run's raw replies, offline. Exits 1 on any change."""
+    """Recompute every figure from a run's raw replies, offline.
+
+    Exits 1 on any change.
+    """
     from calibrant.cli.deliver import Delivery
     from calibrant.workflows.study import verify_study
 

@@ -21,7 +21,7 @@ Data = Annotated[
     Option("--data", metavar="FILE", help="A benchmark's original file, in place of a download."),
 ]
 Items = Annotated[
-    int | None, Option("--items", metavar="N", help="Items of each benchmark.  [default: 200]")
+    int | None, Option("--items", metavar="N", help="Items of each benchmark. 200 by default.")
 ]
 Folder = Annotated[
     Path | None,
@@ -51,14 +51,14 @@ Before = Annotated[
     Option("--before", metavar="RUN_DIR", help="An earlier run: fills in before and after."),
 ]
 Precision = Annotated[
-    str | None, Option("--precision", metavar="TYPE", help="Of local models, such as float32.")
+    str | None, Option("--precision", metavar="NAME", help="Of local models, such as float32.")
 ]
 ReplyTokens = Annotated[
     int | None,
     Option("--reply-tokens", metavar="N", help="The longest reply, where refusals are scored."),
 ]
 Seed = Annotated[
-    int | None, Option("--seed", metavar="N", help="Fixes every random choice.  [default: 0]")
+    int | None, Option("--seed", metavar="N", help="Fixes every random choice. 0 by default.")
 ]
 
 
@@ -89,7 +89,11 @@ def validity(
     json: options.Json = False,
     seed: Seed = None,
 ) -> None:
-    """Audit a benchmark by perturbing it, and withhold the evidence unless six gates pass."""
+    """Audit a benchmark by perturbing it.
+
+    The evidence is withheld unless the audit itself passes six gates. With --model and -o it makes
+    the calls, and the same command resumes.
+    """
     from calibrant.cli.deliver import Delivery
     from calibrant.runs.validity.folder import OWN_FILES
     from calibrant.store.files import make_room

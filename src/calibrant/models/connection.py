@@ -5,9 +5,6 @@ import re
 from importlib import import_module
 from typing import Any
 
-from aiohttp import ClientConnectorError
-from httpx2 import Response
-
 from calibrant.models.faults import ServerError
 from calibrant.models.protocol import Json, ModelUnusable, RequestFailed, RetryLater
 from calibrant.models.providers import Endpoint
@@ -33,6 +30,8 @@ class Connection:
         self._was_reached = False
 
     async def post(self, path: str, body: Json) -> Json:
+        from httpx2 import Response  # of the api extra, which importing this module must not need
+
         sdk = import_module(self._sdk_name)
         self._client = self._client or self._connect(sdk)
         try:
@@ -81,6 +80,8 @@ class Connection:
         raise ServerError.of(status, _parsed(self._without_key(text)), headers)
 
     def _connection_fault(self, error: Exception) -> Exception:
+        from aiohttp import ClientConnectorError
+
         causes: list[BaseException] = [error]
         while causes[-1].__cause__ is not None:
             causes.append(causes[-1].__cause__)

@@ -40,9 +40,12 @@ def open_model(spec: str, *, base_url: str | None = None, api_key: str | None = 
     return OpenAIModel(name, endpoint)
 
 
-def require_extra(extra: str, needed_by: str) -> None:
-    if not all(util.find_spec(package) for package in _EXTRAS[extra]):
+def require_extra(extras: str, needed_by: str) -> None:
+    """`extras` is as pip takes them, such as "api,local", so that one install is enough."""
+    missing = [name for name in extras.split(",") if not all(map(util.find_spec, _EXTRAS[name]))]
+    if missing:
+        named = " and ".join(missing) + (" extras" if len(missing) > 1 else " extra")
         raise InputError(
-            f"{needed_by} needs the {extra} extra. In Calibrant's folder, run:"
-            f' pip install ".[{extra}]"'
+            f"{needed_by} needs the {named}. In Calibrant's folder, run:"
+            f' pip install ".[{",".join(missing)}]"'
         )

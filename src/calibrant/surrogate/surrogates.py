@@ -161,16 +161,15 @@ def open_surrogate(
     if not source or provider not in ("hf", "vllm", "sglang"):
         raise InputError(
             f"{spec!r} cannot be a surrogate, which must score text that it did not write. Name it "
-            f"hf/NAME, as in {DEFAULT_SURROGATE}, or vllm/NAME or sglang/NAME with a base URL."
+            f"hf/NAME, as in {DEFAULT_SURROGATE}, or vllm/NAME or sglang/NAME with --surrogate-url."
         )
-    require_extra("local", spec)
+    require_extra("local" if provider == "hf" else "api,local", spec)
     if provider == "hf":
         if base_url:
             raise InputError(f"{spec} runs in this process. For a server, use vllm/ or sglang/.")
         return LocalSurrogate(source, window=window, device=device, precision=precision)
     if not base_url:
-        raise InputError(f"{spec} needs its server's address as the base URL.")
+        raise InputError(f"{spec} needs its server's address. Give it with --surrogate-url.")
     if device or precision:
-        raise InputError(f"The server decides the device and precision of {spec}.")
-    require_extra("api", spec)
+        raise InputError(f"The server decides how {spec} runs. Leave out --device and --precision.")
     return ServedSurrogate(provider, source, base_url, window)

@@ -7,6 +7,7 @@ import polars as pl
 
 from calibrant.errors import InputError
 from calibrant.results.result import Finding
+from calibrant.results.score import READOUTS, SCORE
 from calibrant.tables.cells import Column, categories_of
 from calibrant.tables.raw import quote, quote_all
 from calibrant.tables.roles import Roles
@@ -21,7 +22,10 @@ def no_labels(roles: Roles) -> Finding:
         "Add a column 'correct' or 'gold', or name yours with --map correct=COLUMN."
     )
     text = f"Nothing in {roles.table.name} says which answers are right. {fix}"
-    return Finding(model=None, code="no_labels", text=text + _candidates(roles, _holds_labels))
+    # What `score` wrote is the signal under test, and never its label.
+    scored = (SCORE, *READOUTS, "messages_cut") if roles.has("template_hash") else ()
+    could = _candidates(roles, lambda column: column.name not in scored and _holds_labels(column))
+    return Finding(model=None, code="no_labels", text=text + could)
 
 
 def no_signal(roles: Roles) -> Finding:

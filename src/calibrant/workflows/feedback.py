@@ -9,6 +9,7 @@ from rich.console import RenderableType
 from calibrant.analysis.feedback import analyse
 from calibrant.batteries.sql_tasks import TASKS
 from calibrant.errors import InputError
+from calibrant.models.registry import require_extra
 from calibrant.report.html.feedback import feedback_page
 from calibrant.report.html.page import Page
 from calibrant.report.terminal.feedback import feedback_summary
@@ -80,6 +81,8 @@ def feedback(
         raise InputError(f"Turns must be from 2 to {MOST_TURNS}: a score needs a turn after it.")
     Resampler(resamples, seed)
     limits = Limits(concurrency=concurrency, max_calls=max_calls, max_tokens=max_tokens)
+    if isinstance(model, str) and not is_local(model):
+        require_extra("api,local", "calibrant feedback")
     name, agent = _agent(model, base_url)
     scorer = open_surrogate(surrogate, base_url=surrogate_url)
     scorer_name = scorer.identity.name  # a wrong name is refused before any call is paid for

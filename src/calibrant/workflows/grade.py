@@ -86,6 +86,7 @@ def grade(
     concurrency: int = 8,
     max_calls: int | None = None,
     max_tokens: int | None = None,
+    quiet: bool = False,
     against: str | Sequence[str] | None = None,
     judged_by: Mapping[str, str] | None = None,
     map: Mapping[str, str] | None = None,
@@ -104,6 +105,7 @@ def grade(
         concurrency: The most calls in flight to the judge.
         max_calls: Stop, resumably, after this many calls to it.
         max_tokens: Stop, resumably, before spending more tokens than this.
+        quiet: Show no progress.
         against: Columns of other labels to compare with. By default, the input's `correct`.
         judged_by: Columns of labels that a model wrote, each with that model's name.
         map: The column that fills a role, such as `{"gold": "solution"}`.
@@ -117,7 +119,7 @@ def grade(
     """
     limits = Limits(concurrency=concurrency, max_calls=max_calls, max_tokens=max_tokens)
     if base_url and not judge:
-        raise InputError("The base URL is a judge's address. Add --judge openai/NAME.")
+        raise InputError("--base-url is a judge's address. Add --judge openai/NAME.")
     data, mapping, judges = rereadable(data), dict(map or {}), dict(judged_by or {})
     texts = ("answer", "gold", "question")
     answers = read_answers(data, columns=mapping, scale=scale, texts=texts, grade=False)
@@ -131,7 +133,13 @@ def grade(
 
         folder = Path(judge_folder or cache_folder() / "judge")
         grades, notes = judge_doubtful(
-            answers, grades, spec=judge, base_url=base_url, folder=folder, limits=limits
+            answers,
+            grades,
+            spec=judge,
+            base_url=base_url,
+            folder=folder,
+            limits=limits,
+            quiet=quiet,
         )
         answers = replace(answers, findings=[*answers.findings, *notes])
     result = audit_grades(

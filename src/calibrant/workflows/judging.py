@@ -26,6 +26,7 @@ def judge_doubtful(
     base_url: str | None,
     folder: Path,
     limits: Limits,
+    quiet: bool,
 ) -> tuple[pl.DataFrame, list[Finding]]:
     """The grades with the judge's in place of the doubtful ones, and what to say of that."""
     judge = Judge(spec, open_models([spec], base_url)[spec])
@@ -38,7 +39,7 @@ def judge_doubtful(
         for row in answers.frame[places].iter_rows(named=True):
             yield judge.job(row["answer"], row["gold"], row.get("question"))
 
-    run(jobs(), folder, limits, total=len(places), label="Judging")
+    run(jobs(), folder, limits, total=len(places), label="Judging", quiet=quiet)
     with Journal.reading(folder) as journal:
         receipts = Receipts(journal)
         verdicts = [

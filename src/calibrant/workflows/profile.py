@@ -52,6 +52,7 @@ def build_profile(
     by: str | None = None,
     expires: str | datetime | None = None,
     map: Mapping[str, str] | None = None,
+    scale: str | Mapping[str, str] | None = None,
 ) -> BuiltProfile:
     """Measure a model's accuracy by domain, and sign it.
 
@@ -63,6 +64,7 @@ def build_profile(
         by: The column of domains, if it is not `domain`, `topic` or `category`.
         expires: A number of days such as "30d", or a date. By default 90 days from now.
         map: The column that fills a role, such as `{"correct": "passed"}`.
+        scale: The confidence's scale, such as "1-10", where the results have an unclear one.
 
     Raises:
         InputError: The data, the key or an option cannot be used.
@@ -73,7 +75,7 @@ def build_profile(
     by = (by or column_for("domain", {}, tables) or "domain").strip()
     trap, known = trap_column({}, tables), present(tables, [ARMS.name, _VERSION, *TEMPERATURE])
     slices = [by, *filter(None, [trap]), *known]
-    answers = read_answers(data, by=slices, columns=map, texts=["gold"])
+    answers = read_answers(data, by=slices, columns=map, scale=scale, texts=["gold"])
     name, rows = rows_of(answers, model)
     kept, left_out = _measurable(rows, trap, has_arms=ARMS.name in known)
     domains, ungraded = accuracy_by_domain(kept, by)

@@ -78,9 +78,10 @@ def score(
     *,
     output: str | PathLike[str] | None = None,
     surrogate: str | LocalSurrogate | ServedSurrogate = DEFAULT_SURROGATE,
-    base_url: str | None = None,
+    surrogate_url: str | None = None,
     tools: Calls | None = None,
     actor: str | None = None,
+    base_url: str | None = None,
     samples: int = 5,
     window: int | None = None,
     device: str | None = None,
@@ -89,6 +90,7 @@ def score(
     ray: str | None = None,
     by: str | Sequence[str] | None = None,
     map: Mapping[str, str] | None = None,
+    scale: str | Mapping[str, str] | None = None,
     resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
     quiet: bool = False,
@@ -98,10 +100,11 @@ def score(
     Args:
         data: A path, a pandas or Polars frame, or a list, with a row for each step or transcript.
         output: The JSON Lines file to write. A journal beside it lets the run resume.
-        surrogate: `hf/NAME`, or `vllm/NAME` or `sglang/NAME` with `base_url`.
-        base_url: The address of the surrogate's server.
+        surrogate: `hf/NAME`, or `vllm/NAME` or `sglang/NAME` with `surrogate_url`.
+        surrogate_url: The address of the surrogate's server.
         tools: The tools of the rows that list none: a path or a list.
-        actor: The acting model, to ask for the baselines; `provider/name@URL` gives its address.
+        actor: The acting model, to ask for the baselines.
+        base_url: The address of the server behind an actor named "openai/NAME".
         samples: How many times the actor makes each call again.
         window: The most tokens that the surrogate reads. By default, all that it can.
         device: Such as "cuda:1". By default CUDA or MPS where present, or else the CPU.
@@ -110,6 +113,7 @@ def score(
         ray: "local", or a Ray cluster's address, to compute local models there.
         by: Fields to report each value of, beside `category` and `error_type`.
         map: The field that fills a role, such as `{"correct": "reward"}`.
+        scale: The scale of the rows' own confidence, such as "1-10".
         resamples: Draws behind each bootstrap interval.
         seed: Fixes every random choice.
         quiet: Show no progress.
@@ -121,6 +125,10 @@ def score(
     limits = ClusterLimits(concurrency=concurrency, ray=ray)
     if ray and device:
         raise InputError("With --ray, each worker is given its device. Leave out --device.")
+    if base_url and not actor:
+        raise InputError("--base-url is an --actor's address. A surrogate's is --surrogate-url.")
+    if scale and actor:
+        raise InputError("An --actor's confidence is always on 0-1. Leave out --scale.")
     Resampler(resamples, seed)
     if not 0 <= samples <= MOST_SAMPLES:
         raise InputError(f"--samples {samples}: give a number from 0 to {MOST_SAMPLES}.")
@@ -129,10 +137,10 @@ def score(
         _check_output(Path(output), [each.path for each in sources if each.path])
     # A bad label or option is refused now, and not after hours of scoring.
     to_come = dict.fromkeys([SCORE, *READOUTS, LENGTH, *_ACTORS_OWN * bool(actor)], 0.5)
-    _answers(_records(rows, [to_come] * len(rows))[0], by, map, sources[0].name)
-    asked = actor and Actor(actor, open_models([actor], None)[actor], samples, seed)
+    _answers(_records(rows, [to_come] * len(rows))[0], by, map, scale, sources[0].name)
+    asked = actor and Actor(actor, open_models([actor], base_url)[actor], samples, seed)
     if isinstance(surrogate, str):
-        options = {"base_url": base_url, "device": device, "precision": precision}
+        options = {"base_url": surrogate_url, "device": device, "precision": precision}
         surrogate = open_surrogate(surrogate, window=window, **options)
     identity = surrogate.identity  # a misnamed surrogate is refused before the actor is paid
 
@@ -144,7 +152,7 @@ def score(
     assessments = [next(found) if r.step else Assessment(identity, unscored=r.reason) for r in rows]
     records, renamed = _records(rows, _added(rows, assessments, own))
 
-    answers, baselines = _answers(records, by, map, sources[0].name), _baselines(records)
+    answers, baselines = _answers(records, by, map, scale, sources[0].name), _baselines(records)
     labels = answers.frame["correct"].to_list()
     unscored = Counter(each.unscored for each in assessments if each.unscored)
     unlabelled = sum(c is None and not a.unscored for c, a in zip(labels, assessments, strict=True))
@@ -214,6 +222,7 @@ def _answers(
     records: Sequence[Json],
     by: str | Sequence[str] | None,
     mapping: Mapping[str, str] | None,
+    scale: str | Mapping[str, str] | None,
     name: str,
 ) -> Answers:
     frame = scored_rows.as_frame(records, without=_BULKY)
@@ -226,7 +235,12 @@ def _answers(
     ]
     try:
         answers = read_answers(
-            frame, signals=signals, by=usual + as_list(by), columns=mapping, grade=False
+            frame,
+            signals=signals,
+            by=usual + as_list(by),
+            columns=mapping,
+            scale=scale,
+            grade=False,
         )
     except InputError as error:
         raise InputError(str(error).replace("the frame", name, 1)) from None

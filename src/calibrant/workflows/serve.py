@@ -42,7 +42,8 @@ def serve(
         InputError: An option, a token or the address cannot be used, or the policy is for
             another surrogate, revision or prompt template.
     """
-    require_extra("serve", "calibrant serve")
+    opens_surrogate = isinstance(options.get("surrogate"), str | None)
+    require_extra("serve,local" if opens_surrogate else "serve", "calibrant serve")
     from calibrant.gate.proxy.upstream import Upstream
     from calibrant.gate.service import listening
     from calibrant.gate.service.app import application

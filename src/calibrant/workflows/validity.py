@@ -134,11 +134,11 @@ def validity(
         _refuse(options, _FOR_SCORES, "a benchmark that declares its own")
         if folder is None or not options.get("model"):
             raise InputError("Give --model and -o RUN_DIR, or another harness's --scores.")
-        benchmarks = benchmarks_of(named, listed(options.get("data")))
-        plan = _plan(benchmarks, options, seed)
+        limits = _limits(options)
+        benchmarks, plan = _plan(named, options, seed)
         if dry_run:
             return forecast(plan, folder, rows=plan.size)
-        evidence = _collect(plan, benchmarks, folder, options, seed)
+        evidence = _collect(plan, benchmarks, folder, limits, seed, options.get("quiet", False))
     if folder and stored is None:
         labels, bugs = run_folder.recorded(folder)
         evidence = replace(evidence, labels=labels, chronology=bugs)
@@ -173,28 +173,38 @@ def _refuse(options: Options, names: Sequence[str], why: str, dry_run: bool = Fa
         raise InputError(f"--{given[0].replace('_', '-')} does not go with {why}. Leave it out.")
 
 
-def _plan(benchmarks: Sequence[Benchmark], options: Options, seed: int) -> Plan:
+def _plan(named: Sequence[Named], options: Options, seed: int) -> tuple[list[Benchmark], Plan]:
+    """A bad option or a missing extra is refused before any download."""
     items, reply_tokens = options.get("items"), options.get("reply_tokens")
     if any(count is not None and count < 1 for count in (items, reply_tokens)):
         raise InputError("--items and --reply-tokens must be at least 1.")
     models = models_of(
         listed(options.get("model")), options.get("base_url"), options.get("precision")
     )
-    return Plan(
+    benchmarks = benchmarks_of(named, listed(options.get("data")))
+    return benchmarks, Plan(
         benchmarks, models, items=items or DEFAULT_ITEMS, seed=seed, reply_tokens=reply_tokens
     )
 
 
-def _collect(
-    plan: Plan, benchmarks: Sequence[Benchmark], folder: Path, options: Options, seed: int
-) -> Evidence:
-    limits = ClusterLimits(
+def _limits(options: Options) -> ClusterLimits:
+    return ClusterLimits(
         concurrency=options.get("concurrency", ClusterLimits.concurrency),
         max_calls=options.get("max_calls"),
         max_tokens=options.get("max_tokens"),
         ray=options.get("ray"),
     )
-    run(plan, folder, limits, total=plan.size, quiet=options.get("quiet", False))
+
+
+def _collect(
+    plan: Plan,
+    benchmarks: Sequence[Benchmark],
+    folder: Path,
+    limits: ClusterLimits,
+    seed: int,
+    quiet: bool,
+) -> Evidence:
+    run(plan, folder, limits, total=plan.size, quiet=quiet)
     return Evidence(
         scores=plan.scores(folder),
         benchmarks={each.name: declared(each) for each in benchmarks},

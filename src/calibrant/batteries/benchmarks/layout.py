@@ -46,7 +46,12 @@ class Layout(Generic[Record]):
     def load(self, files: Sequence[Loaded]) -> Benchmark:
         """From these files or, given none, from the published ones."""
         files = files or [
-            fetch(url, f"{self.name}-{PurePosixPath(url).name}", partial(self._checked, url))
+            fetch(
+                url,
+                f"{self.name}-{PurePosixPath(url).name}",
+                partial(self._checked, url),
+                "with --data",
+            )
             for url in self.downloads
         ]
         benchmark = self.build([record for file in files for record in self._records(file.table)])
