@@ -215,3 +215,9 @@ def test_doubtful_labels_are_bounded_and_count_as_wrong_in_a_certificate():
     assert "doubtful_labels" in codes(result)
     assert calibrant.audit(rows).verdicts[0].code == "gate"
     assert result.verdicts[0].code == "signal_too_weak"
+
+
+def test_a_constant_confidence_does_not_make_its_mean_certain():
+    rows = pl.DataFrame({"confidence": [1.0] * 100, "correct": [1, 0] * 50})
+    mean = calibrant.audit(rows).estimate("mean_confidence")
+    assert (mean.low, mean.value, mean.high) == pytest.approx((0.963, 1, 1), abs=0.001)

@@ -56,6 +56,15 @@ def design_effect(resampled: Resampled, share_of: Callable[[Tally], kernels.Shar
     return float(np.clip(draws.var() / independent_variance, 1, resampled.rows_per_item))
 
 
+def mean_interval(resampled: Resampled) -> Interval:
+    """Where a probability never varies, the share that might differ could be anywhere on 0–1."""
+    value, draws = resampled.evaluate(kernels.mean_confidence)
+    if len(resampled.observed.levels) > 1:
+        return percentile(draws, resampled.units)
+    unseen = float(wilson(0, resampled.units)[1])
+    return value * (1 - unseen), value + (1 - value) * unseen
+
+
 def median_interval(resampled: Resampled) -> Interval:
     """Woodruff's interval: the quantiles at the ends of an interval for the share below."""
     accepted = resampled.coarse.accepted[:, 0]

@@ -136,7 +136,12 @@ METRICS = {
     metric.name: metric
     for metric in [
         _proportion("accuracy", kernels.right_of_all),
-        Metric("mean_confidence", kernels.mean_confidence, needs_probability=True),
+        Metric(
+            "mean_confidence",
+            kernels.mean_confidence,
+            needs_probability=True,
+            interval=intervals.mean_interval,
+        ),
         Metric(
             "median_confidence", _median, needs_probability=True, interval=intervals.median_interval
         ),
