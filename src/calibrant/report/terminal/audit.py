@@ -10,7 +10,7 @@ from rich.text import Text
 from calibrant.report import cells
 from calibrant.report.cells import short_names
 from calibrant.report.index import Index
-from calibrant.report.terminal.screen import figure, notes, reading, table, text
+from calibrant.report.terminal.screen import WIDE, figure, notes, reading, table, text
 from calibrant.report.terminal.soundness import check_lines, checks_line
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
 from calibrant.results.certify import ALTERNATIVES, CERTIFY_IT
@@ -42,7 +42,6 @@ _DETAIL = (
 )
 _ABOUT_DIFFERENCES = ("unmatched_items", "no_shared_items")
 _MAX_LINES = 12
-WIDE = 130
 
 
 def audit_summary(result: AuditResult, width: int) -> Iterator[RenderableType]:

@@ -9,8 +9,16 @@ from calibrant.report import policy_words
 from calibrant.report.cells import short_names
 from calibrant.report.index import Index
 from calibrant.report.policy_words import share
-from calibrant.report.terminal.audit import VERDICTS, WIDE
-from calibrant.report.terminal.screen import figure, notes, reading, table, text, with_interval
+from calibrant.report.terminal.audit import VERDICTS
+from calibrant.report.terminal.screen import (
+    WIDE,
+    figure,
+    notes,
+    reading,
+    table,
+    text,
+    with_interval,
+)
 from calibrant.results.certify import POOLED, Certificate, CertifyResult
 from calibrant.results.result import Measurement
 from calibrant.results.wording import exact_percent, percent

@@ -8,17 +8,16 @@ from rich.text import Text
 from calibrant.report import metacognition as shared
 from calibrant.report.cells import p_text
 from calibrant.report.metacognition import STYLES, View
-from calibrant.report.terminal.screen import figure, notes, reading, table, text
+from calibrant.report.terminal.screen import WIDE, figure, notes, reading, table, text
 from calibrant.results.metacognition import MetacognitionResult, Profile
 from calibrant.results.result import Measurement
 
 _MAX_LINES = 12
-_WIDE = 130
 _LEADING = ("meta_i", "m_ratio")
 
 
 def metacognition_summary(result: MetacognitionResult, width: int) -> Iterator[RenderableType]:
-    view, wide = View(result), width >= _WIDE
+    view, wide = View(result), width >= WIDE
     yield from reading(result)
     yield ""
     metrics = shared.TYPE_2 if wide else ("accuracy", "meta_i", "auroc", "d_a")

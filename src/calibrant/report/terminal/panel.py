@@ -8,11 +8,10 @@ from rich.text import Text
 from calibrant.report import cells
 from calibrant.report.cells import SHARE
 from calibrant.report.panel import LIFT, PanelView, capital, fifth_name, words
-from calibrant.report.terminal.screen import colour, figure, notes, reading, table, text
+from calibrant.report.terminal.screen import WIDE, colour, figure, notes, reading, table, text
 from calibrant.results.panel import BestPanel, PanelResult
 
 _MAX_MEMBERS = 40
-_WIDE = 130
 
 
 def panel_summary(result: PanelResult, width: int) -> Iterator[RenderableType]:
@@ -25,7 +24,7 @@ def panel_summary(result: PanelResult, width: int) -> Iterator[RenderableType]:
     first, rest = view.split_findings()
     parts = [
         notes(first, name_models=False),
-        _ranking(view, width >= _WIDE) if view.graded else _levels(view),
+        _ranking(view, width >= WIDE) if view.graded else _levels(view),
         map(text, [*view.worth(), *view.leaked()]),
         _difficulty(view),
         map(text, [*view.unanimity(), *_correlation(view)]),

@@ -13,6 +13,8 @@ from calibrant.results.wording import counted, printable
 
 ROOMY = 160
 """The width used where no terminal sets one."""
+WIDE = 130
+"""From this width, a summary shows its fuller tables."""
 
 _COLOURS: dict[cells.Tone | None, str] = {"good": "green", "warn": "yellow", "bad": "red"}
 _LEAST_NAME_WIDTH = 10
