@@ -12,7 +12,7 @@ from calibrant import InputError, freeze_study, verify_study
 from calibrant.batteries.load import load_questions
 from calibrant.runs.ask.collection import Collection
 from calibrant.runs.ask.record import Record, file_sha256
-from calibrant.runs.study import Study
+from calibrant.runs.ask.study import Study
 from calibrant.workflows.preflight import check_analyses
 
 HERE = Path(__file__).parent

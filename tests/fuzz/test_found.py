@@ -8,8 +8,8 @@ import pytest
 from calibrant.errors import InputError
 from calibrant.policy.policy import Policy
 from calibrant.policy.rule import Calibrator
-from calibrant.runs.freeze import Frozen
-from calibrant.runs.study import Study
+from calibrant.runs.ask.freeze import Frozen
+from calibrant.runs.ask.study import Study
 from calibrant.surrogate.forms import calls_in
 from calibrant.tables.read import read_answers
 

@@ -14,8 +14,8 @@ from calibrant.batteries.load import load_questions
 from calibrant.batteries.profile import verified
 from calibrant.policy import file as policy_file
 from calibrant.policy.policy import Policy
-from calibrant.runs.freeze import Frozen
-from calibrant.runs.study import Study
+from calibrant.runs.ask.freeze import Frozen
+from calibrant.runs.ask.study import Study
 from calibrant.store import signing
 from calibrant.surrogate import checks
 from calibrant.surrogate.prompt import turns

@@ -22,7 +22,7 @@ def freeze(
     json: options.Json = False,
 ) -> None:
     """Fix a study's questions, design and analyses by hash."""
-    from calibrant.runs.freeze import frozen_path
+    from calibrant.runs.ask.freeze import frozen_path
     from calibrant.workflows.study import freeze_study
 
     frozen = freeze_study(study, sign=sign)

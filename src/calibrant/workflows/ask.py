@@ -17,14 +17,14 @@ from calibrant.report.terminal.run import run_summary
 from calibrant.results.result import REQUIREMENT_NOT_MET, Finding
 from calibrant.results.run import Calls, RunResult
 from calibrant.runs.ask.collection import Collection
+from calibrant.runs.ask.freeze import Frozen
 from calibrant.runs.ask.record import Setup
+from calibrant.runs.ask.study import Study
 from calibrant.runs.ask.versions import held_to
 from calibrant.runs.cluster.limits import ClusterLimits
-from calibrant.runs.freeze import Frozen
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.progress import Counts
 from calibrant.runs.runner import run
-from calibrant.runs.study import Study
 from calibrant.runs.trials.design import Design
 from calibrant.tables.load import Input
 from calibrant.version import __version__

@@ -12,9 +12,9 @@ from calibrant.results.run import STUDY_DEVIATION, Analysed, Standing
 from calibrant.runs.ask.collection import Collection
 from calibrant.runs.ask.figures import figures_of
 from calibrant.runs.ask.record import Derived, Reported, Setup
+from calibrant.runs.ask.study import Analysis, PlannedAudit
 from calibrant.runs.ask.table import write_table
 from calibrant.runs.receipts import Receipts
-from calibrant.runs.study import Analysis, PlannedAudit
 from calibrant.store.journal import Journal
 from calibrant.workflows.standing import standing_finding
 

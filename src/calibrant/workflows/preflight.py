@@ -3,8 +3,8 @@
 from calibrant.analysis.requirements import Requirement
 from calibrant.batteries.questions import QuestionSet
 from calibrant.errors import InputError
+from calibrant.runs.ask.study import Analysis, Study
 from calibrant.runs.ask.table import carried_columns
-from calibrant.runs.study import Analysis, Study
 from calibrant.runs.trials.rows import COLUMNS
 from calibrant.tables.raw import name_key, quote, quote_all
 from calibrant.tables.sweeps import name_at

@@ -13,9 +13,9 @@ from calibrant.report.terminal.run import verification_summary
 from calibrant.results.result import Finding, RowCounts
 from calibrant.results.run import RECORD, Checked, VerificationResult
 from calibrant.runs.ask.collection import Collection
+from calibrant.runs.ask.freeze import Frozen, frozen_path
 from calibrant.runs.ask.record import Record
-from calibrant.runs.freeze import Frozen, frozen_path
-from calibrant.runs.study import Study
+from calibrant.runs.ask.study import Study
 from calibrant.store.files import write_atomically
 from calibrant.version import __version__
 from calibrant.workflows.outputs import Outputs

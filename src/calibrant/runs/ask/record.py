@@ -7,9 +7,9 @@ from typing import Literal, Self
 from calibrant.results.result import Finding
 from calibrant.results.run import RECORD, Standing
 from calibrant.runs.ask.figures import Figures
-from calibrant.runs.freeze import Frozen
+from calibrant.runs.ask.freeze import Frozen
+from calibrant.runs.ask.study import Study
 from calibrant.runs.settings import Settings
-from calibrant.runs.study import Study
 from calibrant.runs.trials.design import Design
 from calibrant.store.files import write_atomically
 from calibrant.store.signing import sha256_of

@@ -10,8 +10,8 @@ from pydantic import AwareDatetime
 
 from calibrant.batteries.questions import QuestionSet
 from calibrant.errors import InputError
+from calibrant.runs.ask.study import Study
 from calibrant.runs.settings import Settings
-from calibrant.runs.study import Study
 from calibrant.store import signing
 from calibrant.version import __version__
 
