@@ -49,7 +49,7 @@ for command in (
     ladder.ladder,
     validity.validity,
 ):
-    app.command(no_args_is_help=True)(command)
+    app.command(no_args_is_help=command is not serve.serve)(command)
 app.add_typer(study.app, name="study")
 app.add_typer(reviews.app, name="reviews")
 app.add_typer(profile.app, name="profile")
