@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from calibrant.stats.arrays import Floats
+from calibrant.stats.tally import running_sums
 
 _MAX_STEPS = 60
 _MAX_MOVE = 0.5
@@ -30,7 +31,7 @@ class Fit:
 
     def type2_criteria(self, middle: int) -> Floats:
         """In ascending order, on the axis where the stimuli lie at ∓meta-d′/2."""
-        below, above = (np.cumsum(gaps, axis=0) for gaps in _sides(self.gaps, middle - 1))
+        below, above = map(running_sums, _sides(self.gaps, middle - 1))
         return np.concatenate([-below[::-1], above]) + self.meta_d * self.criterion / self.d_prime
 
 
