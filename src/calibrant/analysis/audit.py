@@ -15,7 +15,7 @@ from calibrant.analysis.pooling import AVERAGED, pooling_variants
 from calibrant.analysis.soundness import soundness
 from calibrant.analysis.verdicts import judge_model, usability
 from calibrant.errors import InputError
-from calibrant.results.audit import AuditResult, Curves
+from calibrant.results.audit import AuditResult, Check, Curves
 from calibrant.results.result import Finding, Measurement, slice_name
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Signal
@@ -41,7 +41,8 @@ def audit_answers(
     audit = _Audit(_signals_by_model(answers), resampler, versus)
 
     models = audit.measure_slice(everything)
-    judgements, checks = [], []
+    judgements = []
+    checks: list[Check] = []
     for signals in models:
         judgement, certificates = judge_model(signals, max_error, resampler)
         judgements.append(judgement)
@@ -81,7 +82,7 @@ def _signals_by_model(answers: Answers) -> dict[str, Sequence[Signal | None]]:
     """Logs of different harnesses hold different signals: a model is measured on those it has."""
     signals = answers.signals
     if len(signals) < 2:
-        return dict.fromkeys(answers.frame["model"].unique(), signals or [None])
+        return dict.fromkeys(answers.frame["model"].unique(), [*signals] or [None])
     labelled = pl.col("correct").is_not_null()
     usable = (pl.col(signal.column).is_not_null() & labelled for signal in signals)
     present = answers.frame.group_by("model").agg(rows.any() for rows in usable)
