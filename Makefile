@@ -25,9 +25,7 @@ wheel:
 	env/bin/python "$(CURDIR)/tests/base_install.py" "$(CURDIR)/$(EXAMPLE)"
 
 bench: .venv/.bench
-	$(BIN)/python benchmarks/interval_coverage.py
-	$(BIN)/python benchmarks/certificates.py
-	$(BIN)/python benchmarks/audit_speed.py
+	$(BIN)/python benchmarks/everything.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,7 @@
 """What must hold for every metric, and agreement with other libraries."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -101,4 +103,6 @@ def test_wilson_agrees_with_statsmodels(successes, failures):
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
 def test_holm_agrees_with_statsmodels(p_values):
-    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+    with patch("gc.collect"):  # statsmodels calls it each time, which takes a second
+        expected = multipletests(p_values, method="holm")[1]
+    assert holm(p_values) == pytest.approx(expected)
