@@ -82,7 +82,7 @@ def _signals_by_model(answers: Answers) -> dict[str, Sequence[Signal | None]]:
     """Logs of different harnesses hold different signals: a model is measured on those it has."""
     signals = answers.signals
     if len(signals) < 2:
-        return dict.fromkeys(answers.frame["model"].unique(), [signals[0] if signals else None])
+        return dict.fromkeys(answers.frame["model"].unique(), (signals[0] if signals else None,))
     labelled = pl.col("correct").is_not_null()
     usable = (pl.col(signal.column).is_not_null() & labelled for signal in signals)
     present = answers.frame.group_by("model").agg(rows.any() for rows in usable)

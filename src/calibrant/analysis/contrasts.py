@@ -9,10 +9,11 @@ import numpy as np
 
 from calibrant.analysis.measure import Measured, measure, resample
 from calibrant.results.result import Measurement, slice_name
-from calibrant.stats.arrays import Booleans, Integers
+from calibrant.stats.arrays import Booleans
 from calibrant.stats.intervals import holm, p_value
 from calibrant.stats.metrics import METRICS, Drawn, difference
 from calibrant.stats.resample import Resampler
+from calibrant.stats.tally import count_codes
 
 COMPARED = ("accuracy", "overconfidence", "brier", "auroc")
 
@@ -87,8 +88,8 @@ def on_shared_items(
     paired, unmatched = False, 0
     if left.group.items is not None and right.group.items is not None:
         left_rows, right_rows = left.group.usable(left.signal), right.group.usable(right.signal)
-        on_left = _distinct(left.group.items[left_rows])
-        on_right = _distinct(right.group.items[right_rows])
+        on_left = count_codes(left.group.items[left_rows])[0]
+        on_right = count_codes(right.group.items[right_rows])[0]
         shared = on_left[np.isin(on_left, on_right, kind="table")]
         paired = len(shared) > min_overlap * max(len(on_left), len(on_right))
         if paired:
@@ -121,11 +122,6 @@ def tested(family: Sequence[Contrast]) -> list[dict[str, Measurement]]:
 def with_holm(family: Sequence[Contrast]) -> list[Measurement]:
     """`tested`, as one list."""
     return [measurement for each in tested(family) for measurement in each.values()]
-
-
-def _distinct(items: Integers) -> Integers:
-    # Asking for counts makes NumPy sort, which is many times faster here than its hash table.
-    return np.unique(items, return_counts=True)[0]
 
 
 def _on_rows(

@@ -9,6 +9,7 @@ from calibrant.results.audit import Check, CheckName, Outcome
 from calibrant.results.wording import counted, percent
 from calibrant.stats.arrays import Booleans
 from calibrant.stats.intervals import wilson
+from calibrant.stats.tally import count_codes
 from calibrant.tables.answers import Signal, Status
 
 MIN_PARSED = 0.95
@@ -73,10 +74,10 @@ def _distinct_items(group: Group) -> _Judged:
     if not group.has_ids:
         return "unchecked", "no item ids, so rows are taken as independent"
     rows = group.frame.height
-    items = rows if group.items is None else np.count_nonzero(np.bincount(group.items))
+    items = rows if group.items is None else len(count_codes(group.items)[0])
     if items == rows:
         return "passed", "no item repeats"
-    return "flagged", f"{rows:,} rows hold {counted(int(items), 'item')}, which are resampled whole"
+    return "flagged", f"{rows:,} rows hold {counted(items, 'item')}, which are resampled whole"
 
 
 def _grader_validated(group: Group) -> _Judged | None:

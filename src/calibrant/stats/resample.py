@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 
 from calibrant.errors import InputError
 from calibrant.stats.arrays import Booleans, Floats, Integers
-from calibrant.stats.tally import Tally, run_starts
+from calibrant.stats.tally import Tally, count_codes, run_starts
 
 DEFAULT_RESAMPLES = 2000
 MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
@@ -106,7 +106,7 @@ class Resampler:
             rows_per_item = 1.0
             weights = self._weigh_cells(coarse, group)
         else:
-            sizes = np.unique(sample.items, return_counts=True)[1]
+            sizes = count_codes(sample.items)[1]
             rows_per_item = float(np.square(sizes).sum() / len(sample))
             weights = self._weigh_items(sample, observed.levels[starts])
         return self._finish(observed, coarse, weights, rows_per_item, group)
@@ -144,7 +144,7 @@ class Resampler:
         levels, blocks = len(lower_edges), len(self._block_weights)
         cell = np.searchsorted(lower_edges, sample.scores, "right") - 1 + levels * sample.correct
         keys = (cell * blocks).astype(np.int32) + self._block_of_item[sample.items]
-        keys, counts = np.unique(keys, return_counts=True)
+        keys, counts = count_codes(keys)
         row_starts = np.searchsorted(keys, np.arange(2 * levels + 1) * blocks)
         # Sparse, because unlike BLAS it sums in one order on any number of threads.
         cells_by_block = csr_array(

@@ -100,6 +100,19 @@ def mid_ranks(scores: Floats) -> Floats:
     return ranks[np.searchsorted(levels, scores)]
 
 
+def count_codes(codes: Integers) -> tuple[Integers, Integers]:
+    """The distinct codes in order, and how often each occurs. Dense ones need no sorting.
+
+    >>> [each.tolist() for each in count_codes(np.array([7, 5, 7]))]
+    [[5, 7], [1, 2]]
+    """
+    if not len(codes) or codes.max() - (lowest := codes.min()) > 4 * len(codes):
+        return np.unique(codes, return_counts=True)
+    counts = np.bincount(codes - lowest)
+    found = np.flatnonzero(counts)
+    return (found + int(lowest)).astype(codes.dtype), counts[found]
+
+
 def run_starts(values: Integers | Booleans) -> Integers:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
