@@ -144,11 +144,11 @@ class Resampler:
         levels, blocks = len(lower_edges), len(self._block_weights)
         cell = np.searchsorted(lower_edges, sample.scores, "right") - 1 + levels * sample.correct
         keys = (cell * blocks).astype(np.int32) + self._block_of_item[sample.items]
-        keys, counts = count_codes(keys)
-        row_starts = np.searchsorted(keys, np.arange(2 * levels + 1) * blocks)
+        found, counts = count_codes(keys)
+        row_starts = np.searchsorted(found, np.arange(2 * levels + 1) * blocks)
         # Sparse, because unlike BLAS it sums in one order on any number of threads.
         cells_by_block = csr_array(
-            (counts.astype(np.float32), keys % blocks, row_starts), shape=(2 * levels, blocks)
+            (counts.astype(np.float32), found % blocks, row_starts), shape=(2 * levels, blocks)
         )
         weights: Floats = cells_by_block @ self._block_weights
         return weights.reshape(2, levels, self.resamples)
