@@ -22,6 +22,7 @@ from calibrant.stats.certificate import (
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import wilson
 from calibrant.stats.resample import Resampler
+from calibrant.stats.tally import count_codes
 from calibrant.tables.answers import Signal
 
 _BEST_FIRST: list[VerdictCode] = [
@@ -158,7 +159,7 @@ def _what_is_missing(group: Group, signal: Signal | None) -> str:
 def _thresholds(group: Group, signal: Signal, resampler: Resampler) -> Thresholds:
     sample = group.sample(signal, group.labelled)
     sample = replace(sample, correct=group.surely_correct[group.labelled])
-    if sample.items is None:
+    if sample.items is None or len(count_codes(sample.items)[0]) == len(sample):
         return Thresholds.of(sample.scores, sample.correct)
     rng = resampler.rng("one row per item")
     rows = one_row_per_item(sample.items, sample.scores, sample.correct, rng)
