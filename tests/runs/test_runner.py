@@ -281,15 +281,16 @@ import signal, sys
 from pathlib import Path
 from calibrant.models.protocol import Request
 from calibrant.models.registry import open_model
+from calibrant.runs import runner
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.plan import Job
-from calibrant.runs.runner import run
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
+runner._PATIENCE_SECONDS = 3600  # so that only a reply or a second Ctrl-C ends the wait
 model = open_model("openai/m", base_url=sys.argv[1], api_key="a-secret-0123456789")
 requests = (Request([{"role": "user", "content": str(n)}], max_tokens=20) for n in range(120))
 try:
-    run((Job(model, f"item {n}", r) for n, r in enumerate(requests)), Path(sys.argv[2]))
+    runner.run((Job(model, f"item {n}", r) for n, r in enumerate(requests)), Path(sys.argv[2]))
 except Incomplete as error:
     print(error, file=sys.stderr)
     sys.exit(3)
@@ -352,7 +353,7 @@ class TestProcesses:
         assert "Waiting for the replies in flight" in process.stderr.readline()
         if presses == 2:
             process.send_signal(signal.SIGINT)
-            process.wait(8)
+            process.wait(120)
         held.clear()
         assert process.wait() == 3
         assert "Traceback" not in process.stderr.read()

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -48,14 +49,13 @@ class RemoteCalls:
     def submit(self, job: Job, model: RemoteModel[Any, Storable]) -> None:
         self._loop.call_soon_threadsafe(self._start, job, model)
 
-    def close(self, patience: float | None) -> None:
-        """Drop what has not been sent, and wait this many seconds for replies on their way."""
-        with suppress(RuntimeError):  # the loop has already closed
-            self._loop.call_soon_threadsafe(self._closing.set)
-            if patience is not None:
-                self._loop.call_soon_threadsafe(self._loop.call_later, patience, self._cancel_all)
-        while not self._closed.wait(0.2):
-            pass
+    def close(self, *, gives_up: Callable[[], bool]) -> None:
+        """Drop what has not been sent, and wait for the replies on their way until `gives_up`."""
+        self._loop.call_soon_threadsafe(self._closing.set)
+        while not self._closed.wait(0.1):
+            if gives_up():  # again and again, since an HTTP client may swallow a cancellation
+                with suppress(RuntimeError):  # the loop has just closed
+                    self._loop.call_soon_threadsafe(self._cancel_all)
 
     def _serve(self) -> None:
         try:

@@ -1,5 +1,7 @@
 """The one runner: makes the calls of a plan that its folder's journal does not yet hold."""
 
+import math
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from calibrant.runs.barrier import Barrier
 from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.cluster.pool import Pool
 from calibrant.runs.incomplete import Incomplete
+from calibrant.runs.interrupts import interrupts_noted
 from calibrant.runs.ledger import Halt, Ledger
 from calibrant.runs.limits import Limits
 from calibrant.runs.plan import Job, Storable
@@ -18,6 +21,7 @@ from calibrant.store.journal import CannotWrite, Journal
 
 _PATIENCE_SECONDS = 10
 _READ_AHEAD = 3
+_WAITING = "Waiting for the replies in flight. Ctrl-C drops them."
 
 
 def run(
@@ -132,12 +136,14 @@ class _Dispatcher:
     def _wind_down(self) -> None:
         """Replies on their way are paid for, so they get time to arrive."""
         is_interrupted = isinstance(self._ledger.stopped_by, KeyboardInterrupt)
+        deadline = time.monotonic() + (_PATIENCE_SECONDS if is_interrupted else math.inf)
         try:
             if self._pool:
                 self._pool.close()
-            if self._remote.in_flight:
-                self._ledger.display.say("Waiting for the replies in flight. Ctrl-C drops them.")
-            self._remote.close(_PATIENCE_SECONDS if is_interrupted else None)
-        except KeyboardInterrupt as reason:
-            self._ledger.stop(reason)
-            self._remote.close(0)
+        finally:
+            with interrupts_noted() as presses:
+                if self._remote.in_flight:
+                    self._ledger.display.say(_WAITING)
+                self._remote.close(gives_up=lambda: bool(presses) or time.monotonic() > deadline)
+        if presses:
+            self._ledger.stop(KeyboardInterrupt())
