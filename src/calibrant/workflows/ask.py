@@ -31,9 +31,10 @@ from calibrant.version import __version__
 from calibrant.workflows.audit import Audit
 from calibrant.workflows.derive import study_findings
 from calibrant.workflows.forecast import Forecast, forecast
+from calibrant.workflows.options import StrPath
 from calibrant.workflows.outputs import Outputs
 from calibrant.workflows.preflight import check_analyses
-from calibrant.workflows.profile import File, Keys, verify_profile
+from calibrant.workflows.profile import Keys, verify_profile
 from calibrant.workflows.run_folder import Written, check_folder, write_folder
 
 _RENAMED = {"model": "models", "temperature": "temperatures"}
@@ -70,7 +71,7 @@ class Options(TypedDict, total=False):
     reply_tokens: int | None
     constrain: bool | None
     prompts: Mapping[str, str] | None
-    profile: File | None
+    profile: StrPath | None
     trust: Keys | None
     seed: int | None
     concurrency: int | None
@@ -80,19 +81,16 @@ class Options(TypedDict, total=False):
     quiet: bool
 
 
-Folder = str | PathLike[str]
-
-
 @overload
 def ask(
-    questions: Input, *, output: Folder, dry_run: Literal[False] = ..., **options: Unpack[Options]
+    questions: Input, *, output: StrPath, dry_run: Literal[False] = ..., **options: Unpack[Options]
 ) -> Run: ...
 @overload
 def ask(
-    questions: Input, *, output: Folder, dry_run: bool, **options: Unpack[Options]
+    questions: Input, *, output: StrPath, dry_run: bool, **options: Unpack[Options]
 ) -> Run | Forecast: ...
 def ask(
-    questions: Input, *, output: Folder, dry_run: bool = False, **options: Unpack[Options]
+    questions: Input, *, output: StrPath, dry_run: bool = False, **options: Unpack[Options]
 ) -> Run | Forecast:
     """Ask models questions, grade the answers, and audit the models' confidence.
 

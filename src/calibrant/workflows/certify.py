@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from os import PathLike
 
 from rich.console import RenderableType
 
@@ -19,7 +18,7 @@ from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.tables.peek import peek, present
 from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
-from calibrant.workflows.options import as_list, error_limit
+from calibrant.workflows.options import StrPath, as_list, error_limit
 from calibrant.workflows.outputs import Outputs
 
 
@@ -30,7 +29,7 @@ class Certification(Outputs, CertifyResult):
     policy: Policy | None
     """None if nothing certifies."""
 
-    def save_policy(self, path: str | PathLike[str]) -> None:
+    def save_policy(self, path: StrPath) -> None:
         """Write the file that `Policy.load` reads."""
         if self.policy is None:
             raise InputError(f"Nothing certifies, so there is no policy to write to {path}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 
 from rich.console import RenderableType
 
@@ -21,7 +20,7 @@ from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.roles import PROBABILITIES, SELF_CONSISTENCY
 from calibrant.tables.signals import CONFIDENCE
-from calibrant.workflows.options import as_list
+from calibrant.workflows.options import StrPath, as_list
 from calibrant.workflows.outputs import Outputs
 
 _REQUIRABLE = dict.fromkeys(["accepted_error", "coverage", "missing_signal"], (0.0, 1.0))
@@ -39,7 +38,7 @@ class PolicyCheck(Outputs, CheckResult):
 
 
 def check(
-    policy: Policy | str | PathLike[str],
+    policy: Policy | StrPath,
     data: Data,
     *,
     map: Mapping[str, str] | None = None,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
-from os import PathLike
 from pathlib import Path
 
 import polars as pl
@@ -31,7 +30,7 @@ from calibrant.tables.read import Data, read_answers
 from calibrant.tables.roles import Roles, check_mapping, no_such_column
 from calibrant.tables.rows import with_columns_added
 from calibrant.tables.wishes import Wishes
-from calibrant.workflows.options import as_list
+from calibrant.workflows.options import StrPath, as_list
 from calibrant.workflows.outputs import Outputs
 
 SPOT_CHECK_ROWS = 100
@@ -50,7 +49,7 @@ class Grading(Outputs, GradingResult):
         """`correct`, `grade_rule`, `grade_certainty` and `refusal`, in the input's order."""
         return graded_columns(self._grades)
 
-    def save(self, path: str | PathLike[str]) -> list[str]:
+    def save(self, path: StrPath) -> list[str]:
         """Write the input's rows with their grades, in the format of the path's suffix.
 
         A `correct` or `refusal` column that the input has is kept as `previous_correct` or
@@ -60,7 +59,7 @@ class Grading(Outputs, GradingResult):
         with_columns_added(self._data, self.grades.to_dict() | kept, path, mapping=self._mapping)
         return list(kept)
 
-    def save_spot_check(self, path: str | PathLike[str], size: int = SPOT_CHECK_ROWS) -> None:
+    def save_spot_check(self, path: StrPath, size: int = SPOT_CHECK_ROWS) -> None:
         """Write a random sample as CSV, with the grades hidden, for a person to label."""
         if size < 1:
             raise InputError("A spot check needs at least one row.")
@@ -82,7 +81,7 @@ def grade(
     *,
     judge: str | None = None,
     base_url: str | None = None,
-    judge_folder: str | PathLike[str] | None = None,
+    judge_folder: StrPath | None = None,
     concurrency: int = 8,
     max_calls: int | None = None,
     max_tokens: int | None = None,

@@ -1,8 +1,11 @@
 """Reading the options that several workflows share."""
 
 from collections.abc import Sequence
+from os import PathLike
 
 from calibrant.errors import InputError
+
+StrPath = str | PathLike[str]
 
 
 def as_list(names: str | Sequence[str] | None) -> list[str]:

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from calibrant.report.html.page import Page, notebook_html, render
 from calibrant.report.terminal import screen
 from calibrant.results.result import Result
 from calibrant.store.files import write_atomically
+from calibrant.workflows.options import StrPath
 from calibrant.workflows.standing import run_findings
 
 
@@ -43,16 +43,16 @@ class Outputs(Result, ABC):
         """A row for each estimate."""
         return export.to_frame(self)
 
-    def save_csv(self, path: str | PathLike[str]) -> None:
+    def save_csv(self, path: StrPath) -> None:
         """Write a row for each estimate."""
         write_atomically(Path(path), export.to_csv(self), inputs=self._inputs())
 
-    def save_report(self, path: str | PathLike[str]) -> None:
+    def save_report(self, path: StrPath) -> None:
         """Write one HTML file that works offline."""
         write_atomically(Path(path), render(self._page()), inputs=self._inputs())
 
     def save_figures(
-        self, folder: str | PathLike[str], formats: Sequence[str] = ("svg", "png", "pdf")
+        self, folder: StrPath, formats: Sequence[str] = ("svg", "png", "pdf")
     ) -> list[Path]:
         """Write each of the report's figures in each format, and return the paths."""
         formats = [formats] if isinstance(formats, str) else formats

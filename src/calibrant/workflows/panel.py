@@ -1,7 +1,6 @@
 """`calibrant.panel`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 
 import polars as pl
@@ -19,7 +18,7 @@ from calibrant.store.files import check_output
 from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.rows import check_suffix, with_columns_added
-from calibrant.workflows.options import as_list
+from calibrant.workflows.options import StrPath, as_list
 from calibrant.workflows.outputs import Outputs
 
 _CODINGS = ("label-free", "label-leaking")
@@ -43,7 +42,7 @@ def panel(
     *,
     members: str | Sequence[str] | None = None,
     drop_incomplete: bool = False,
-    output: str | PathLike[str] | None = None,
+    output: StrPath | None = None,
     size: int | None = None,
     cost: Mapping[str, float] | None = None,
     budget: float | None = None,

@@ -25,9 +25,9 @@ from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable
 from calibrant.tables.read import read_answers
 from calibrant.tables.sweeps import ARMS, TEMPERATURE
+from calibrant.workflows.options import StrPath
 
-File = str | PathLike[str]
-Keys = File | Sequence[File]
+Keys = StrPath | Sequence[StrPath]
 
 USUAL_DAYS = 90
 _VERSION = "exact_model"
@@ -46,8 +46,8 @@ class BuiltProfile(Profile):
 def build_profile(
     data: Data,
     *,
-    sign: File,
-    output: File | None = None,
+    sign: StrPath,
+    output: StrPath | None = None,
     model: str | None = None,
     by: str | None = None,
     expires: str | datetime | None = None,
@@ -98,7 +98,7 @@ def build_profile(
 
 
 def verify_profile(
-    profile: File, *, trust: Keys, model: str | None = None, data: Data | None = None
+    profile: StrPath, *, trust: Keys, model: str | None = None, data: Data | None = None
 ) -> Profile:
     """The profile in a file, if one of the trusted keys signed it and it has not expired.
 

@@ -18,11 +18,10 @@ from calibrant.runs.ask.record import Record
 from calibrant.runs.ask.study import Study
 from calibrant.store.files import write_atomically
 from calibrant.version import __version__
+from calibrant.workflows.options import StrPath
 from calibrant.workflows.outputs import Outputs
 from calibrant.workflows.preflight import check_analyses
 from calibrant.workflows.recompute import check_run
-
-Location = str | PathLike[str]
 
 
 class Verification(Outputs, VerificationResult):
@@ -35,7 +34,7 @@ class Verification(Outputs, VerificationResult):
         return verification_summary(self)
 
 
-def freeze_study(study: Location, *, sign: Location | None = None) -> Frozen:
+def freeze_study(study: StrPath, *, sign: StrPath | None = None) -> Frozen:
     """Fix a study by its hash, in NAME.frozen.json beside NAME.toml. No model is called.
 
     Freezing an unchanged study again keeps its time and its `sha256`.
@@ -67,9 +66,9 @@ def freeze_study(study: Location, *, sign: Location | None = None) -> Frozen:
 
 
 def verify_study(
-    target: Location,
+    target: StrPath,
     *,
-    trust: Location | Sequence[Location] | None = None,
+    trust: StrPath | Sequence[StrPath] | None = None,
     study_sha256: str | None = None,
     seal: str | None = None,
 ) -> Verification:

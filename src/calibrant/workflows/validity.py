@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack, overload
 
@@ -29,9 +28,9 @@ from calibrant.runs.validity.scores import WISHES
 from calibrant.runs.validity.sources import Named, benchmarks_of, imported, listed, models_of
 from calibrant.tables.load import Data, load
 from calibrant.workflows.forecast import Forecast, forecast
+from calibrant.workflows.options import StrPath
 from calibrant.workflows.outputs import Outputs
 
-Place = str | PathLike[str]
 DEFAULT_ITEMS = 200
 _FOR_MODELS = ("data", "model", "base_url", "items", "precision", "reply_tokens", "ray")
 _FOR_SCORES = ("archetype", "baseline")
@@ -52,13 +51,13 @@ class Options(TypedDict, total=False):
     model: str | Model | Sequence[str | Model] | None
     base_url: str | None
     items: int | None
-    output: Place | None
+    output: StrPath | None
     scores: Data | None
     archetype: str | None
     baseline: str | float | None
     labels: Data | None
-    chronology: Place | None
-    before: Place | None
+    chronology: StrPath | None
+    before: StrPath | None
     precision: str | None
     reply_tokens: int | None
     seed: int | None
