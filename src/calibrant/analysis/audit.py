@@ -36,8 +36,7 @@ def audit_answers(
     """Audit each model as a whole, and within each slicing: a column, or several crossed."""
     check_group_count(answers, slicings)
     everything = all_rows(answers)
-    item_count = 0 if everything.items is None else int(everything.items.max()) + 1
-    resampler = Resampler(resamples, seed, item_count)
+    resampler = Resampler.over(everything.items, resamples, seed)
     audit = _Audit(_signals_by_model(answers), resampler, versus)
 
     models = audit.measure_slice(everything)

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from calibrant.analysis.contrasts import Contrast
 from calibrant.analysis.measure import Measured
 from calibrant.results.result import Finding, Measurement
-from calibrant.results.wording import counted, percent
+from calibrant.results.wording import counted, first_few, percent
 from calibrant.stats.resample import Resampled
-
-_MAX_LISTED = 4
 
 
 def signal_cautions(
@@ -55,18 +53,13 @@ def signal_cautions(
 def pairing(family: Sequence[Contrast], *, expected: bool) -> Iterator[Finding]:
     """What a family of contrasts left out, and where items that were `expected` to pair did not."""
     if partial := [contrast for contrast in family if contrast.unmatched]:
-        listed = _some([f"{c.unmatched:,} unmatched for {c.name}" for c in partial])
+        listed = first_few([f"{c.unmatched:,} unmatched for {c.name}" for c in partial], "; ")
         text = f"Differences use only the items that both sides have: {listed}."
         yield Finding(model=_owner(partial), code="unmatched_items", text=text)
     if expected and (unpaired := [c for c in family if c.defined and not c.paired]):
-        listed = _some([contrast.name for contrast in unpaired])
+        listed = first_few([contrast.name for contrast in unpaired], "; ")
         text = f"No item ids are shared, so these differences may reflect the questions: {listed}."
         yield Finding(model=_owner(unpaired), code="no_shared_items", text=text)
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MAX_LISTED
-    return "; ".join(names[:_MAX_LISTED]) + (f"; and {more:,} more" if more > 0 else "")
 
 
 def _owner(contrasts: Sequence[Contrast]) -> str | None:

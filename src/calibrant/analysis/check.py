@@ -16,7 +16,6 @@ from calibrant.analysis.certify.population import (
 )
 from calibrant.analysis.groups import Group, check_group_count
 from calibrant.analysis.measure import Measured
-from calibrant.analysis.verdicts import share
 from calibrant.errors import InputError
 from calibrant.policy.policy import Policy
 from calibrant.policy.rule import AGREEMENT, Rule
@@ -26,6 +25,7 @@ from calibrant.results.wording import exact_percent, percent
 from calibrant.stats.arrays import Booleans, Floats
 from calibrant.stats.certificate import FAILURE_CHANCE
 from calibrant.stats.estimate import Estimate
+from calibrant.stats.intervals import proportion
 from calibrant.stats.monitoring import binomial_tails, shift
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import NO_REPLY, Answers, Signal, Status
@@ -73,8 +73,7 @@ def _pair_up(policy: Policy, answers: Answers) -> Sequence[tuple[Group, Rule | N
 
 def _failed(group: Group) -> Booleans:
     """Requests that got no answer, which a certificate does not count either."""
-    failed: Booleans = group.frame["status"].is_in(NO_REPLY).to_numpy()
-    return failed & ~group.labelled
+    return group.has_status(*NO_REPLY) & ~group.labelled
 
 
 def _count_rows(pairs: Sequence[tuple[Group, Rule | None]]) -> RowCounts:
@@ -154,7 +153,7 @@ class _Check:
             )
             self._say(group, "unlabelled", f"The guarantee cannot be checked: {reason}.")
             return "unlabelled"
-        self.estimates.append(measured.label(share(wrong, kept), "accepted_error"))
+        self.estimates.append(measured.label(proportion(wrong, kept), "accepted_error"))
         at_most, at_least = binomial_tails(wrong, kept, self.max_error)
         seen = f"{wrong:,} of {kept:,} accepted answers are wrong ({percent(wrong / kept, 1)})"
         holding: Holding
@@ -177,12 +176,12 @@ class _Check:
         if not len(rows):
             return None
         scores = scores[rows]
-        kept = share(int((scores >= rule.threshold).sum()), len(scores))
-        missing = share(int(np.isnan(scores).sum()), len(scores))
+        kept = proportion(int((scores >= rule.threshold).sum()), len(scores))
+        missing = proportion(int(np.isnan(scores).sum()), len(scores))
         distance, p_value = shift(scores, then.cuts, then.reaching, then.items)
         self.estimates += [
             measured.label(kept, "coverage"),
-            measured.label(share(then.accepted, then.items), "coverage", "when_certified"),
+            measured.label(proportion(then.accepted, then.items), "coverage", "when_certified"),
             measured.label(missing, "missing_signal"),
             measured.label(Estimate(value=distance, n=len(scores)), "score_shift"),
         ]

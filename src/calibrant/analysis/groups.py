@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 import polars as pl
@@ -38,7 +39,9 @@ class Group:
 
     @cached_property
     def correct(self) -> Booleans:
-        return self.frame["correct"].fill_null(False).to_numpy()
+        # Not `fill_null`, which starts the query engine: too slow for thousands of groups.
+        correct = self.frame["correct"]
+        return (correct & correct.is_not_null()).to_numpy()
 
     @cached_property
     def doubtful(self) -> Booleans:
@@ -54,6 +57,10 @@ class Group:
     def items(self) -> Integers | None:
         column = self.frame.get_column("item_code", default=None)
         return None if column is None else column.to_numpy()
+
+    def has_status(self, *statuses: str) -> Booleans:
+        column = self.frame["status"]
+        return reduce(or_, (column == str(status) for status in statuses)).to_numpy()
 
     def scores(self, signal: Signal | None) -> Floats:
         """NaN where missing. With no signal every row ties, which leaves accuracy measurable."""

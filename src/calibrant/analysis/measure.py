@@ -95,7 +95,7 @@ def measurements(
         yield measured.label(chance, "ece", "if_calibrated")
     if unscored:
         yield variant("auroc", "missing_ranked_last", _missing_ranked_last(group, signal))
-    refused = usable & (group.frame["status"] == Status.REFUSAL.value).to_numpy()
+    refused = usable & group.has_status(Status.REFUSAL)
     if refused.any():
         yield variant("auroc", "without_refusals", group.sample(signal, usable & ~refused))
 

@@ -10,7 +10,7 @@ from calibrant.results.wording import counted, percent
 from calibrant.stats.arrays import Booleans
 from calibrant.stats.intervals import wilson
 from calibrant.stats.tally import count_codes
-from calibrant.tables.answers import Signal, Status
+from calibrant.tables.answers import NO_REPLY, Signal, Status
 
 MIN_PARSED = 0.95
 MAX_LOST = 0.05
@@ -38,12 +38,8 @@ def _passed_if(condition: bool, text: str) -> _Judged:
     return "passed" if condition else "flagged", text
 
 
-def _with_status(group: Group, *statuses: Status) -> Booleans:
-    return group.frame["status"].is_in([status.value for status in statuses]).to_numpy()
-
-
 def _parse_rate(group: Group, signal: Signal | None) -> _Judged | None:
-    replied = _with_status(group, Status.ANSWERED, Status.UNPARSED)
+    replied = group.has_status(Status.ANSWERED, Status.UNPARSED)
     if signal is None or not (replies := int(replied.sum())):
         return None
     read = int((replied & ~np.isnan(group.scores(signal))).sum())
@@ -61,7 +57,7 @@ def _signal_varies(group: Group, signal: Signal | None) -> _Judged | None:
 
 
 def _rows_graded(group: Group) -> _Judged:
-    censored = _with_status(group, Status.TRUNCATED, Status.PROVIDER_ERROR, Status.NOT_RUN)
+    censored = group.has_status(Status.TRUNCATED, *NO_REPLY)
     lost, ungraded = int(censored.sum()), int((~group.labelled & ~censored).sum())
     rows = group.frame.height
     if not lost + ungraded:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from calibrant.analysis.groups import Group
 from calibrant.analysis.measure import Measured
 from calibrant.results import wording
@@ -20,7 +18,7 @@ from calibrant.stats.certificate import (
     one_row_per_item,
 )
 from calibrant.stats.estimate import Estimate
-from calibrant.stats.intervals import wilson
+from calibrant.stats.intervals import proportion
 from calibrant.stats.resample import Resampler
 from calibrant.stats.tally import count_codes
 from calibrant.tables.answers import Signal
@@ -219,10 +217,5 @@ def certificate_figures(measured: Measured, judgement: Judgement) -> list[Measur
         coverage = Estimate(value=0.0, low=0.0, high=0.0, n=rows)
     else:
         threshold = Estimate(value=gate.threshold, n=rows)
-        coverage = share(gate.accepted, rows)
+        coverage = proportion(gate.accepted, rows)
     return [measured.label(threshold, "threshold"), measured.label(coverage, "certified_coverage")]
-
-
-def share(count: int, items: int) -> Estimate:
-    low, high = np.array(wilson(count, items)).tolist()
-    return Estimate(value=count / items, low=low, high=high, n=items)

@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import ROUND_FLOOR, Context, Decimal
 
+_MOST_LISTED = 3
 # Control characters, line separators, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -46,3 +48,8 @@ def roughly(count: int) -> int:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def first_few(names: Sequence[str], separator: str = ", ") -> str:
+    more = len(names) - _MOST_LISTED
+    return separator.join([*names[:_MOST_LISTED], *[f"and {more:,} more"] * (more > 0)])

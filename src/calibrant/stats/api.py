@@ -111,7 +111,7 @@ def _measure(
         labels, scores, codes = labels[rows], scores[rows], None if codes is None else codes[rows]
     if not len(labels):
         return Estimate(value=None, n=0, reason="no rows")
-    resampler = Resampler(resamples, seed, 0 if codes is None else int(codes.max()) + 1)
+    resampler = Resampler.over(codes, resamples, seed)
     sample = Sample(scores, labels == 1, codes, metric.needs_probability)
     return metric.measure(resampler.resample(sample)).estimate
 

@@ -108,7 +108,8 @@ class Thresholds:
         spread += ndtri(POWER) * np.sqrt(error * (1 - error))
         floors = (spread / margin) ** 2 / coverage[promising]
         labels = min(math.ceil(floors.min()), MAX_LABELS)
-        while labels < MAX_LABELS and self._power(labels, max_error, rng, failure_chance) < POWER:
+        retest = self._merged_beyond(promising[-1])
+        while labels < MAX_LABELS and retest._power(labels, max_error, rng, failure_chance) < POWER:
             labels = math.ceil(labels * 1.2)
         return self._gate(promising[floors.argmin()]), labels
 
@@ -124,6 +125,12 @@ class Thresholds:
     def _laxest_at(self, max_errors: ArrayLike, failure_chance: float) -> Integers:
         accepted, wrong = self.accepted[:, None], self.wrong[:, None]
         return _laxest_passing(accepted, wrong, np.asarray(max_errors), failure_chance, self.starts)
+
+    def _merged_beyond(self, index: int) -> "Thresholds":
+        """Without the tests between this one and the laxest. The earlier ones are not affected."""
+        keep = np.union1d(np.arange(index + 1), len(self.values) - 1)
+        kept = (each[keep] for each in (self.values, self.next_lower, self.accepted, self.wrong))
+        return Thresholds(*kept, self.rows, self.starts)
 
     def _power(
         self, labels: int, max_error: float, rng: np.random.Generator, failure_chance: float

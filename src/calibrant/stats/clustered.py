@@ -43,6 +43,8 @@ class Difference:
     two_way_p: float | None = None
     identical: bool = False
     """No item tells the two sides apart."""
+    freedom: float = 0
+    """The degrees of freedom of the stricter test."""
 
 
 def mean_terms(values: Floats) -> Terms:
@@ -82,7 +84,7 @@ def difference(first: Side, second: Side, units: int) -> Difference:
     p, identical = _p(value / error, freedom), bool(is_exact and not value)
     by_batch = _sums(pulls, batches)
     if len(by_batch) < LEAST_BATCHES:
-        return Difference(estimate, error, p, identical=identical)
+        return Difference(estimate, error, p, identical=identical, freedom=freedom)
     # Cameron, Gelbach and Miller's sum. Batches that each hold one arm lose a mean for each arm.
     means = 1 if np.isin(first.batches, second.batches).any() else 2
     by_both = _sums(pulls, items.astype(np.int64) * (int(batches.max()) + 1) + batches)
@@ -90,8 +92,9 @@ def difference(first: Side, second: Side, units: int) -> Difference:
     two_way = variance + max(between - _variance(by_both), 0)
     # The sum can be a small difference of large, noisy terms, and is then worth few batches.
     worth = max(spare * (two_way / max(between, two_way)) ** 2, LEAST_BATCHES)
-    two_way_p = _p(value / two_way**0.5, min(freedom, spare, worth))
-    return Difference(estimate, error, p, two_way**0.5, two_way_p, identical)
+    freedom = min(freedom, spare, worth)
+    two_way_p = _p(value / two_way**0.5, freedom)
+    return Difference(estimate, error, p, two_way**0.5, two_way_p, identical, freedom)
 
 
 def _sums(pulls: Floats, clusters: Integers) -> Floats:

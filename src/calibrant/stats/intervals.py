@@ -8,10 +8,12 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from calibrant.stats import kernels
 from calibrant.stats.arrays import Floats
+from calibrant.stats.estimate import Estimate
 from calibrant.stats.resample import Resampled
 from calibrant.stats.tally import Tally, column_sums
 
-TAIL = 0.025
+SIGNIFICANT = 0.05
+TAIL = SIGNIFICANT / 2
 _Z = float(ndtri(1 - TAIL))
 
 Interval = tuple[float, float]
@@ -23,6 +25,12 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     centre = (k + _Z**2 / 2) / (n + _Z**2)
     half = _Z * np.sqrt(k * (n - k) / n + _Z**2 / 4) / (n + _Z**2)
     return np.where(k > 0, centre - half, 0.0), np.where(k < n, centre + half, 1.0)
+
+
+def proportion(count: int, n: int) -> Estimate:
+    """Of independent rows."""
+    low, high = wilson(count, n)
+    return Estimate(value=count / n, low=float(low), high=float(high), n=n)
 
 
 def tail_for(units: float) -> float:

@@ -93,6 +93,11 @@ class Resampler:
         if self.seed < 0:
             raise InputError("The seed must be 0 or more.")
 
+    @classmethod
+    def over(cls, items: Integers | None, resamples: int, seed: int) -> "Resampler":
+        """For any samples of the rows that have these item codes."""
+        return cls(resamples, seed, 0 if items is None else int(items.max()) + 1)
+
     def rng(self, purpose: str) -> np.random.Generator:
         """Random numbers that depend only on the seed and on what they are for."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])

@@ -23,7 +23,7 @@ from calibrant.results.certify import POOLED, Certificate, CertifyResult
 from calibrant.results.result import Finding, Measurement, RowCounts
 from calibrant.results.wording import counted, percent
 from calibrant.stats.estimate import Estimate
-from calibrant.stats.intervals import wilson
+from calibrant.stats.intervals import proportion, wilson
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Signal
 
@@ -178,7 +178,7 @@ def _judge(model: str, candidate: Candidate, chooser: Chooser) -> Judgement:
 def _headline(measured: Measured, judgement: Judgement) -> Iterator[Measurement]:
     yield from verdicts.certificate_figures(measured, judgement)
     if gate := judgement.gate:
-        yield measured.label(verdicts.share(gate.wrong, gate.accepted), "accepted_error")
+        yield measured.label(proportion(gate.wrong, gate.accepted), "accepted_error")
 
 
 def _how(group: Group, candidate: Candidate, judgement: Judgement) -> Iterator[str]:

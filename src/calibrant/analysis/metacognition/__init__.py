@@ -41,8 +41,7 @@ def analyse(
             "their column with --map correct=COLUMN."
         )
     everything = all_rows(answers)
-    item_count = 0 if everything.items is None else int(everything.items.max()) + 1
-    resampler = Resampler(resamples, seed, item_count)
+    resampler = Resampler.over(everything.items, resamples, seed)
     plans = list(plan_cells(everything, answers.signals, conditions, median_split, given_bins))
     _check_size(plans, resamples)
     cells = [measure_cell(plan, resampler) for plan in plans]

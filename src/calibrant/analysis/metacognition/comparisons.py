@@ -12,10 +12,9 @@ from calibrant.analysis.metacognition.conditions import Conditions
 from calibrant.errors import InputError
 from calibrant.results.metacognition import OTHER_SLICES
 from calibrant.results.result import Finding, Measurement, slice_name
+from calibrant.stats.intervals import SIGNIFICANT
 from calibrant.stats.metrics import unbounded
 from calibrant.stats.resample import Resampler
-
-SIGNIFICANT = 0.05
 
 _BETWEEN_MODELS = ("accuracy", "meta_i", "auroc", "d_a")
 _TWO_CHOICE = ("d_prime", "meta_d", "m_ratio")

@@ -9,7 +9,7 @@ from calibrant.analysis.metacognition.cells import Cell
 from calibrant.analysis.metacognition.conditions import reference_temperature
 from calibrant.results.metacognition import Shift, ShiftCode, degrees
 from calibrant.results.result import Finding, Measurement, slice_name
-from calibrant.stats.intervals import equivalence_p
+from calibrant.stats.intervals import SIGNIFICANT, equivalence_p
 from calibrant.stats.resample import Resampler
 
 MARGIN = 0.3
@@ -70,11 +70,11 @@ def _shift(contrast: Contrast, differences: Mapping[str, Measurement]) -> Shift:
 def _code(
     policy: Measurement, criteria: int, capacity: Measurement, p_equivalence: float | None
 ) -> ShiftCode:
-    if p_equivalence is None or p_equivalence >= comparisons.SIGNIFICANT:
+    if p_equivalence is None or p_equivalence >= SIGNIFICANT:
         return "capacity_change" if comparisons.is_clear(capacity) else "shift_unclear"
     if policy.p_holm is None:
         return "shift_unclear"
-    return "policy_shift" if criteria * policy.p_holm < comparisons.SIGNIFICANT else "no_shift"
+    return "policy_shift" if criteria * policy.p_holm < SIGNIFICANT else "no_shift"
 
 
 def _finding(series: Sequence[Shift], column: str) -> Finding:

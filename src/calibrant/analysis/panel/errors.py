@@ -12,12 +12,12 @@ from calibrant.analysis.agreement import AnswerMatrix, item_codes
 from calibrant.analysis.groups import Group
 from calibrant.analysis.measure import measure, resample
 from calibrant.analysis.panel.figures import labelled
-from calibrant.analysis.verdicts import share
 from calibrant.results.panel import SharedError
 from calibrant.results.result import Measurement
 from calibrant.stats.arrays import Booleans, Floats, Integers
 from calibrant.stats.association import PHI, PHI_OVER_MAX
 from calibrant.stats.estimate import Estimate
+from calibrant.stats.intervals import proportion
 from calibrant.stats.resample import Resampler, Sample
 from calibrant.tables.answers import Answers
 
@@ -116,4 +116,4 @@ def _proportion(flags: Booleans) -> Estimate:
     """Of independent items."""
     if not len(flags):
         return Estimate(value=None, n=0, reason="there is no such item")
-    return share(int(np.count_nonzero(flags)), len(flags))
+    return proportion(int(np.count_nonzero(flags)), len(flags))

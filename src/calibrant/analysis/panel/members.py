@@ -11,7 +11,7 @@ import polars as pl
 from calibrant.analysis.agreement import item_codes
 from calibrant.errors import InputError
 from calibrant.results.result import Finding
-from calibrant.results.wording import counted, percent
+from calibrant.results.wording import counted, first_few, percent
 from calibrant.stats.arrays import Booleans
 from calibrant.tables.answers import NO_REPLY, Answers
 from calibrant.tables.raw import quote, quote_all
@@ -21,7 +21,6 @@ MAX_CELLS = 100_000_000
 """Models times items."""
 
 _FEWEST_ITEMS = 50
-_MAX_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -110,8 +109,8 @@ def seat(
 def _left_out(everyone: Attendance, fullest: Attendance) -> Finding:
     dropped = _dropped(everyone, fullest)
     text = (
-        f"Left out {counted(len(dropped), 'model')} for missing items ({_some(dropped)}). All "
-        f"{len(everyone.models)} share {counted(everyone.shared_items, 'item')}; the "
+        f"Left out {counted(len(dropped), 'model')} for missing items ({first_few(dropped)}). "
+        f"All {len(everyone.models)} share {counted(everyone.shared_items, 'item')}; the "
         f"{len(fullest.models)} members share {fullest.shared_items:,}."
     )
     return Finding(model=None, code="members_left_out", text=text)
@@ -131,9 +130,10 @@ def _cost(everyone: Attendance, fullest: Attendance) -> Finding:
 def _remedy(everyone: Attendance, fullest: Attendance) -> str:
     if len(fullest.models) == len(everyone.models):
         return "Finish the runs, or name fewer --members."
+    dropped = first_few(_dropped(everyone, fullest))
     return (
         f"Name a few with --members, or use --drop-incomplete: {len(fullest.models)} models share "
-        f"{counted(fullest.shared_items, 'item')} without {_some(_dropped(everyone, fullest))}."
+        f"{counted(fullest.shared_items, 'item')} without {dropped}."
     )
 
 
@@ -141,8 +141,3 @@ def _dropped(everyone: Attendance, fullest: Attendance) -> list[str]:
     """The shortest runs first."""
     order, kept = np.argsort(everyone.answered.sum(axis=1), kind="stable"), set(fullest.models)
     return [everyone.models[at] for at in order if everyone.models[at] not in kept]
-
-
-def _some(models: Sequence[str]) -> str:
-    more = len(models) - _MAX_NAMED
-    return ", ".join(models[:_MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")

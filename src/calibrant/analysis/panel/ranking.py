@@ -9,13 +9,13 @@ from calibrant.analysis.measure import Measured, measure, resample
 from calibrant.analysis.pooling import pooling_variants
 from calibrant.results.panel import Outcome
 from calibrant.results.result import Measurement
+from calibrant.stats.intervals import SIGNIFICANT
 from calibrant.stats.metrics import METRICS, macro_mean
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Signal
 
 _METRICS = [METRICS[name] for name in ("accuracy", "auroc", "aurc")]
 _GAIN = replace(METRICS["auroc"], limits=(-1.0, 1.0))
-_SIGNIFICANT = 0.05
 
 
 def rank(rows: Group, signals: Sequence[Signal], resampler: Resampler) -> Iterator[Measurement]:
@@ -41,7 +41,7 @@ def outcome(gain: Measurement | None) -> Outcome:
     """What a difference says of its first side, once the number of comparisons is allowed for."""
     if gain is None or gain.value is None or gain.p_holm is None:
         return "not_compared"
-    if gain.p_holm >= _SIGNIFICANT:
+    if gain.p_holm >= SIGNIFICANT:
         return "unclear"
     return "better" if gain.value > 0 else "worse"
 

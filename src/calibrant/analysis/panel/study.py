@@ -65,7 +65,7 @@ def study_panel(
     signals = [*made][:1] + own + [*made][1:]
     frame = frame.with_columns(values.alias(signal.column) for signal, values in made.items())
 
-    resampler = Resampler(resamples, seed, int(frame["item_code"].to_numpy().max()) + 1)
+    resampler = Resampler.over(frame["item_code"].to_numpy(), resamples, seed)
     figures = _Figures(frame, signals[0], resampler)
     figures.rank(signals)
     if matrix:
