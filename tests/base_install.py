@@ -48,7 +48,7 @@ def check_install_commands():
     before = set(Path().iterdir())
     for command, extras in EXTRAS_NEEDED.items():
         said = run(*command.split(), exits=(2,)).stderr
-        assert f'pip install ".[{extras}]"' in said, (command, said)
+        assert f'pip install "calibrant[{extras}] @ file:' in said, (command, said)
         assert set(Path().iterdir()) == before, command
 
 

@@ -16,8 +16,8 @@ import calibrant
 from calibrant.batteries.benchmarks.benchmark import Benchmark, Item
 from calibrant.cli import main
 from calibrant.errors import InputError
-from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.incomplete import Incomplete
+from calibrant.runs.limits import Limits
 from calibrant.runs.plan import outcomes
 from calibrant.runs.runner import run
 from calibrant.store.journal import Journal
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.xdist_group("ray")
 
 
 def run_on(address, plan, folder, **limits):
-    return run(plan, folder, ClusterLimits(ray=address, **limits), quiet=True)
+    return run(plan, folder, Limits(ray=address, **limits), quiet=True)
 
 
 def stored(folder):
@@ -163,10 +163,10 @@ def test_a_killed_driver_resumes_and_outlives_a_node(cluster, model, tmp_path, p
     script = f"""
 from pathlib import Path
 from cluster_rig import Obedient
-from calibrant.runs.cluster.limits import ClusterLimits
+from calibrant.runs.limits import Limits
 from calibrant.runs.runner import run
 model = Obedient(Path({str(tmp_path)!r}))
-run(model.plan(32), Path({str(folder)!r}), ClusterLimits(ray={cluster.address!r}))"""
+run(model.plan(32), Path({str(folder)!r}), Limits(ray={cluster.address!r}))"""
 
     def holders():
         return [int(worker) for text, worker, _ in model.attempts() if text in ("q04", "q12")]

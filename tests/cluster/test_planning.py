@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import calibrant
 from calibrant.errors import InputError
 from calibrant.models.protocol import Request
-from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.cluster.parcels import parcels
 from calibrant.runs.cluster.shape import CPUS_PER_WORKER, Shape, shape_of
+from calibrant.runs.limits import Limits
 from calibrant.runs.plan import Job
 from calibrant.runs.runner import run
 
@@ -56,14 +56,14 @@ def test_a_worker_for_each_gpu_or_else_each_machine(monkeypatch):
 @pytest.mark.parametrize("address", ["", "head", "ray://head:10001", "http://head:8265", True])
 def test_an_address_that_ray_data_cannot_use(address):
     with pytest.raises(InputError, match="local, auto or the head's HOST:PORT"):
-        ClusterLimits(ray=address)
+        Limits(ray=address)
 
 
 def test_a_head_that_is_not_there_matters_only_when_there_is_work(model, tmp_path):
     run(model.plan(2), tmp_path / "run", quiet=True)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        limits = ClusterLimits(ray=f"127.0.0.1:{deaf.getsockname()[1]}")
+        limits = Limits(ray=f"127.0.0.1:{deaf.getsockname()[1]}")
         assert run(model.plan(2), tmp_path / "run", limits, quiet=True).reused == 2
         with pytest.raises(InputError, match=r"Cannot join the Ray cluster at 127.*refused"):
             run(model.plan(3), tmp_path / "run", limits, quiet=True)

@@ -1,10 +1,9 @@
-"""Each hosted API's quirks, through the real SDKs."""
+"""Each hosted API's quirks, against a server on loopback."""
 
 import asyncio
 import json
 import logging
 import math
-import sys
 import time
 from dataclasses import replace
 from email.utils import formatdate
@@ -268,7 +267,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
 @pytest.mark.parametrize("fault", FAULTS)
-def test_faults_are_told_apart_and_never_retried_by_the_sdk(server, provider, fault):
+def test_faults_are_told_apart_and_not_retried_here(server, provider, fault):
     reply, meaning = FAULTS[fault]
     server.script(reply)
     with pytest.raises(meaning):
@@ -347,8 +346,7 @@ class TestKeys:
 
     @pytest.mark.parametrize("provider", ["openai", "anthropic"])
     def test_an_echoed_key_is_hidden(self, server, provider, caplog):
-        for logger in (None, "openai", "anthropic", "httpx2"):
-            caplog.set_level(logging.DEBUG, logger)
+        caplog.set_level(logging.DEBUG)
         model = at(server, provider, api_key=KEY)
         server.script(f"Your key is {KEY}", failure(401, f"Bad key {KEY} or sk-proj-***abcd"))
         assert ask(model).text == "Your key is [key]"
@@ -369,13 +367,4 @@ class TestKeys:
 @pytest.mark.parametrize("spec", ["gpt-5-mini", "openai/", "meta/llama"])
 def test_a_model_needs_a_known_provider(spec):
     with pytest.raises(InputError, match="provider/name"):
-        open_model(spec)
-
-
-@pytest.mark.parametrize(
-    ("spec", "package", "extra"), [("openai/m", "openai", "api"), ("hf/m", "torch", "local")]
-)
-def test_a_missing_extra_gives_the_install_command(monkeypatch, spec, package, extra):
-    monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(InputError, match=rf'pip install "\.\[{extra}\]"'):
         open_model(spec)

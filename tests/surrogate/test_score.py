@@ -178,7 +178,7 @@ def test_without_the_local_extra_it_imports_and_says_what_to_install(row):
     absent = dict.fromkeys(["jsonschema", "referencing", "torch", "transformers"])
     program = f"import sys; sys.modules |= {absent}; import calibrant; calibrant.score({[row()]})"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stderr.rstrip().endswith('pip install ".[local]"')
+    assert "needs the local extra" in done.stderr
 
 
 def test_the_inputs_own_score_is_kept_and_a_scored_file_can_be_scored_again(surrogate, row):

@@ -4,16 +4,15 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-
-class RepeatedKey(ValueError):
-    """Some readers keep the first value and some the last."""
+from calibrant.store.files import RepeatedKey as RepeatedKey
+from calibrant.store.files import each_key_once
 
 
 def loads(text: str | bytes) -> Any:
     """Raises `ValueError` for anything else."""
     try:
         decoded = text if isinstance(text, str) else text.decode("utf-8-sig")
-        return json.loads(decoded, object_pairs_hook=_each_key_once)
+        return json.loads(decoded, object_pairs_hook=each_key_once)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 
@@ -33,10 +32,3 @@ def objects_in(value: Any) -> Iterator[dict[str, Any]]:
             unseen += found.values()
         elif isinstance(found, list):
             unseen += found
-
-
-def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        raise RepeatedKey("an object gives one key twice")
-    return found

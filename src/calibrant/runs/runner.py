@@ -8,7 +8,6 @@ from typing import Any
 
 from calibrant.models.protocol import BatchModel, QuotaExhausted
 from calibrant.runs.barrier import Barrier
-from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.cluster.pool import Pool
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.interrupts import interrupts_noted
@@ -38,7 +37,7 @@ def run(
     After a `BARRIER`, the plan may read the earlier replies with `Journal.reading(folder)`.
     Raises `Incomplete` when running again would do more, and `ModelUnusable` for a wrong key,
     model or address. Either way every reply so far is stored. `total` sizes the progress bar.
-    With `ClusterLimits`, local models compute the same batches on Ray.
+    With `limits.ray`, local models compute the same batches on Ray.
     """
     limits = limits or Limits()
     display = Display(label, total, quiet=quiet)
@@ -67,8 +66,7 @@ class _Dispatcher:
         self._ledger = ledger
         self._remote = RemoteCalls(ledger, limits)
         self._batches: dict[int, tuple[BatchModel[Any, Storable], list[Job]]] = {}
-        address = limits.ray if isinstance(limits, ClusterLimits) else None
-        self._pool = Pool(address, ledger) if address else None
+        self._pool = Pool(limits.ray, ledger) if limits.ray else None
 
     def work_through(self, plan: Iterable[Job | Barrier]) -> None:
         ledger = self._ledger

@@ -1,1 +1,1 @@
-"""Files on disk: atomic writes and checksums."""
+"""Files on disk: the journal, signatures and atomic writes."""

@@ -10,6 +10,10 @@ from typing import Any
 from calibrant.errors import InputError
 
 
+class RepeatedKey(ValueError):
+    """Some readers of JSON keep the first value and some the last."""
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "calibrant")
 
@@ -33,7 +37,7 @@ def read_document(path: Path, kind: str, *, max_bytes: int, fix: str) -> dict[st
     if len(content) > max_bytes:
         raise InputError(f"{path} is not a {kind}: it is over {max_bytes // 2**20} MiB.")
     try:
-        fields = json.loads(content, object_pairs_hook=_each_key_once)
+        fields = json.loads(content, object_pairs_hook=each_key_once)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is not a {kind} ({error}). {fix}") from error
     if not isinstance(fields, dict) or fields.get("kind") != f"calibrant {kind}":
@@ -41,11 +45,11 @@ def read_document(path: Path, kind: str, *, max_bytes: int, fix: str) -> dict[st
     return fields
 
 
-def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Otherwise a reader could see one value, while a signature or checksum covers another."""
+def each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook`, so that what is checked or signed is what every reader sees."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
-        raise ValueError("a key is given twice")
+        raise RepeatedKey("an object gives one key twice")
     return fields
 
 

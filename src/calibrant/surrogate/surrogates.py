@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from calibrant.errors import InputError
+from calibrant.models.extras import require_extra
 from calibrant.models.protocol import RequestFailed
-from calibrant.models.registry import require_extra
 from calibrant.surrogate.assessment import Assessment, Identity, assessed, settled
 from calibrant.surrogate.evidence import Evidence, Inquiry
 from calibrant.surrogate.forms import step_of

@@ -21,8 +21,8 @@ from calibrant.runs.ask.freeze import Frozen
 from calibrant.runs.ask.record import Setup
 from calibrant.runs.ask.study import Study
 from calibrant.runs.ask.versions import held_to
-from calibrant.runs.cluster.limits import ClusterLimits
 from calibrant.runs.incomplete import Incomplete
+from calibrant.runs.limits import Limits
 from calibrant.runs.progress import Counts
 from calibrant.runs.runner import run
 from calibrant.runs.trials.design import Design
@@ -129,7 +129,7 @@ def ask(
         raise TypeError(f"ask() has no option {min(unknown)!r}")
     given: dict[str, Any] = {_RENAMED.get(k, k): v for k, v in options.items() if v is not None}
     quiet, folder = given.pop("quiet", False), Path(output).expanduser()
-    limits = ClusterLimits(**_take(given, "concurrency", "max_calls", "max_tokens", "ray"))
+    limits = Limits(**_take(given, "concurrency", "max_calls", "max_tokens", "ray"))
     check_folder(folder, questions)
     setup, collection = _prepare(questions, given)
     if dry_run:

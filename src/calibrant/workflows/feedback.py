@@ -9,7 +9,7 @@ from rich.console import RenderableType
 from calibrant.analysis.feedback import analyse
 from calibrant.batteries.sql_tasks import TASKS
 from calibrant.errors import InputError
-from calibrant.models.registry import require_extra
+from calibrant.models.extras import require_extra
 from calibrant.report.html.feedback import feedback_page
 from calibrant.report.html.page import Page
 from calibrant.report.terminal.feedback import feedback_summary

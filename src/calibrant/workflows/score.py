@@ -21,7 +21,7 @@ from calibrant.report.html.score import scoring_page
 from calibrant.report.terminal.score import scoring_summary
 from calibrant.results.result import Finding, RowCounts
 from calibrant.results.score import LENGTH, READOUTS, SCORE, ScoringResult
-from calibrant.runs.cluster.limits import ClusterLimits
+from calibrant.runs.limits import Limits
 from calibrant.runs.roster import open_models
 from calibrant.runs.score.actor import MOST_SAMPLES, Actor
 from calibrant.runs.score.plan import ask_actor, assess_all
@@ -122,7 +122,7 @@ def score(
         InputError: The data or an option cannot be used; the message says where and why.
         Incomplete: The run stopped early. With an `output`, the same call resumes it.
     """
-    limits = ClusterLimits(concurrency=concurrency, ray=ray)
+    limits = Limits(concurrency=concurrency, ray=ray)
     if ray and device:
         raise InputError("With --ray, each worker is given its device. Leave out --device.")
     if base_url and not actor:

@@ -8,7 +8,7 @@ from typing import Any
 from calibrant.errors import InputError
 from calibrant.gate import defaults, settings
 from calibrant.gate.gate import Gate
-from calibrant.models.registry import require_extra
+from calibrant.models.extras import require_extra
 from calibrant.policy.policy import Policy
 from calibrant.results.wording import printable
 

@@ -18,7 +18,7 @@ from calibrant.report.html.page import Page
 from calibrant.report.html.validity import validity_page
 from calibrant.report.terminal.validity import validity_summary
 from calibrant.results.validity import ValidityResult
-from calibrant.runs.cluster.limits import ClusterLimits
+from calibrant.runs.limits import Limits
 from calibrant.runs.runner import run
 from calibrant.runs.validity import folder as run_folder
 from calibrant.runs.validity.chronology import read_chronology
@@ -186,9 +186,9 @@ def _plan(named: Sequence[Named], options: Options, seed: int) -> tuple[list[Ben
     )
 
 
-def _limits(options: Options) -> ClusterLimits:
-    return ClusterLimits(
-        concurrency=options.get("concurrency", ClusterLimits.concurrency),
+def _limits(options: Options) -> Limits:
+    return Limits(
+        concurrency=options.get("concurrency", Limits.concurrency),
         max_calls=options.get("max_calls"),
         max_tokens=options.get("max_tokens"),
         ray=options.get("ray"),
@@ -199,7 +199,7 @@ def _collect(
     plan: Plan,
     benchmarks: Sequence[Benchmark],
     folder: Path,
-    limits: ClusterLimits,
+    limits: Limits,
     seed: int,
     quiet: bool,
 ) -> Evidence:
