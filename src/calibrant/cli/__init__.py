@@ -1,5 +1,7 @@
 """The command line: one thin module per command, each importing its work only when run."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -23,8 +25,9 @@ from calibrant.cli import (
     study,
     validity,
 )
+from calibrant.cli.deliver import tell
+from calibrant.cli.groups import with_groups
 from calibrant.errors import InputError
-from calibrant.results.wording import printable
 from calibrant.runs.incomplete import Incomplete
 from calibrant.version import __version__
 
@@ -49,7 +52,7 @@ for command in (
     ladder.ladder,
     validity.validity,
 ):
-    app.command(no_args_is_help=command is not serve.serve)(command)
+    app.command(no_args_is_help=command is not serve.serve)(with_groups(command))
 app.add_typer(study.app, name="study")
 app.add_typer(reviews.app, name="reviews")
 app.add_typer(profile.app, name="profile")
@@ -71,11 +74,14 @@ def _calibrant(
 
 
 def main() -> None:
+    # Imports make a great many objects and no garbage, and an ending process need not tidy up.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="calibrant")
     except InputError as error:
-        typer.echo(f"Error: {printable(str(error))}", err=True)
+        tell(f"Error: {error}")
         sys.exit(2)
     except Incomplete as stop:
-        typer.echo(f"Incomplete: {printable(str(stop))}", err=True)
+        tell(f"Incomplete: {stop}")
         sys.exit(3)

@@ -5,9 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from calibrant.cli import options, run_options
-from calibrant.cli.profile import Trust
-from calibrant.errors import InputError
+from calibrant.cli import deliver, options, run_options
 
 Questions = Annotated[
     str,
@@ -38,21 +36,14 @@ SampleTemperature = Annotated[
 Temperature = Annotated[
     list[float] | None, Option(metavar="T", help="0 by default. Repeat it for a sweep.")
 ]
-ReplyTokens = Annotated[
-    int | None, Option(metavar="N", help="The longest reply: 64 locally and 4096 hosted.")
-]
-Constrain = Annotated[
-    bool | None,
-    Option("--constrain/--no-constrain", help="Hold replies to the JSON format. On by default."),
-]
 Profile = Annotated[
     Path | None,
     Option(metavar="PROFILE.json", help="Tell the model its own signed accuracy. Needs --trust."),
 ]
-Seed = Annotated[int | None, Option(metavar="N", help="Fixes every random choice. 0 by default.")]
 
 
 def ask(
+    *,
     questions: Questions,
     output: run_options.Folder,
     model: run_options.Models = None,
@@ -66,37 +57,27 @@ def ask(
     samples: Samples = None,
     sample_temperature: SampleTemperature = None,
     temperature: Temperature = None,
-    reply_tokens: ReplyTokens = None,
-    constrain: Constrain = None,
+    reply_tokens: run_options.ReplyTokens = None,
+    constrain: run_options.Constrain = None,
     profile: Profile = None,
-    trust: Trust = None,
-    seed: Seed = None,
-    concurrency: run_options.Concurrency = 8,
-    max_calls: run_options.MaxCalls = None,
-    max_tokens: run_options.MaxTokens = None,
+    trust: run_options.Trust = None,
+    seed: options.SeedOrNone = None,
+    pace: run_options.Pace,
     ray: run_options.Ray = None,
     dry_run: run_options.DryRun = False,
-    quiet: run_options.Quiet = False,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
+    delivery: deliver.Everywhere,
 ) -> None:
     """Ask models questions, grade the answers, and audit them.
 
     Every reply is stored as it arrives, and the same command resumes. With a study, an option
     overrides the file, and is listed as a deviation if the study is frozen.
     """
-    from calibrant.cli.deliver import Delivery
-    from calibrant.store.files import make_room
     from calibrant.workflows import ask as workflow
     from calibrant.workflows.run_folder import OWN_FILES
 
-    if dry_run and (report or csv or figures):
-        raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
-    make_room([report, csv], [output], OWN_FILES)
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare([questions, *map(str, filter(None, [profile, *(trust or ())]))])
+    delivery.prepare(
+        questions, profile, *trust or (), runs=[output], own_files=OWN_FILES, dry_run=dry_run
+    )
     result = workflow.ask(
         questions,
         output=output,
@@ -117,10 +98,7 @@ def ask(
         profile=profile,
         trust=trust,
         seed=seed,
-        concurrency=concurrency,
-        max_calls=max_calls,
-        max_tokens=max_tokens,
+        **pace,
         ray=ray,
-        quiet=quiet,
     )
     delivery.send(result)

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Option
 
 import calibrant
-from calibrant.cli import options
+from calibrant.cli import deliver, options
+from calibrant.cli.progress import working
 
 Versus = Annotated[
     str | None,
@@ -14,40 +15,32 @@ Versus = Annotated[
 
 
 def audit(
+    *,
     files: options.Files,
     by: options.By = None,
     signal: options.Signals = None,
-    roles: options.Map = None,
-    scale: options.Scale = None,
+    reading: options.Reading,
     max_error: options.MaxError = "5%",
     require: options.Require = None,
     versus: Versus = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
-    resamples: options.Resamples = 2000,
-    seed: options.Seed = 0,
+    delivery: deliver.Everywhere,
+    draws: options.Draws,
 ) -> None:
     """Say whether confidence can be trusted, and where to gate.
 
     Each row is one answer, with its confidence and whether it was correct.
     --by, --signal, --map, --scale and --require repeat.
     """
-    from calibrant.cli.deliver import Delivery
-
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare(files)
-    result = calibrant.audit(
-        files,
-        by=by,
-        signal=signal,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
-        max_error=max_error,
-        require=require,
-        versus=versus,
-        resamples=resamples,
-        seed=seed,
-    )
+    delivery.prepare(*files)
+    with working("Auditing"):
+        result = calibrant.audit(
+            files,
+            by=by,
+            signal=signal,
+            **reading,
+            max_error=max_error,
+            require=require,
+            versus=versus,
+            **draws,
+        )
     delivery.send(result)

@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Exit, Option
 
 import calibrant
-from calibrant.cli import options
-from calibrant.errors import InputError
-from calibrant.results.wording import printable
+from calibrant.cli import deliver, options
+from calibrant.cli.progress import working
 
 Signals = Annotated[
     list[str] | None,
@@ -30,6 +28,7 @@ Output = Annotated[
 
 
 def certify(
+    *,
     files: options.Files,
     max_error: options.MaxError = "5%",
     signal: Signals = None,
@@ -37,47 +36,31 @@ def certify(
     pooled: Pooled = False,
     model: Models = None,
     output: Output = None,
-    roles: options.Map = None,
-    scale: options.Scale = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
-    resamples: options.Resamples = 2000,
-    seed: options.Seed = 0,
+    reading: options.Reading,
+    delivery: deliver.Everywhere,
+    draws: options.Draws,
 ) -> None:
     """Certify a threshold for each model, and write a policy.
 
     The guarantee covers every choice: signals, signs, weights, mates and threshold.
     --signal, --model, --map and --scale repeat.
     """
-    from calibrant.cli.deliver import Delivery
-    from calibrant.store.files import check_output
-
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    if output:
-        check_output(output, map(Path, files))
-        if output.resolve() in (path.resolve() for path in (report, csv) if path):
-            raise InputError(f"Two outputs name {output}. Give each its own file.")
-    delivery.prepare(files)
-    result = calibrant.certify(
-        files,
-        max_error=max_error,
-        signal=signal,
-        mates=mates,
-        pooled=pooled,
-        model=model,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
-        resamples=resamples,
-        seed=seed,
-    )
+    delivery.prepare(*files, outputs=[output])
+    with working("Certifying"):
+        result = calibrant.certify(
+            files,
+            max_error=max_error,
+            signal=signal,
+            mates=mates,
+            pooled=pooled,
+            model=model,
+            **reading,
+            **draws,
+        )
     if output and result.policy:
         result.save_policy(output)
-    delivery.send(result)
-    if output and result.policy:
-        typer.echo(f"Wrote {printable(str(output))}", err=True)
-    elif output:
+    delivery.send(result, output if result.policy else None)
+    if output and not result.policy:
         fate = "was left as it was" if output.exists() else "was not written"
-        typer.echo(f"Nothing certifies, so {printable(str(output))} {fate}.", err=True)
-        raise typer.Exit(1)
+        deliver.tell(f"Nothing certifies, so {output} {fate}.")
+        raise Exit(1)

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import calibrant
-from calibrant.cli import options
+from calibrant.cli import deliver, options
+from calibrant.cli.progress import working
 
 PolicyFile = Annotated[str, Argument(metavar="POLICY", help="Written by `calibrant certify -o`.")]
 Require = Annotated[
@@ -19,30 +20,19 @@ Require = Annotated[
 
 
 def check(
+    *,
     policy: PolicyFile,
     files: options.Files,
-    roles: options.Map = None,
-    scale: options.Scale = None,
+    reading: options.Reading,
     require: Require = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    json: options.Json = False,
+    delivery: deliver.WithoutFigures,
     seed: options.Seed = 0,
 ) -> None:
     """Say whether a policy still holds on new answers.
 
     With labels it tests the guarantee. Without them it looks for a shift in the scores.
     """
-    from calibrant.cli.deliver import Delivery
-
-    delivery = Delivery(json=json, report=report, csv=csv, figures=None)
-    delivery.prepare([policy, *files])
-    result = calibrant.check(
-        policy,
-        files,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
-        require=require,
-        seed=seed,
-    )
+    delivery.prepare(policy, *files)
+    with working("Checking"):
+        result = calibrant.check(policy, files, require=require, seed=seed, **reading)
     delivery.send(result)

@@ -1,14 +1,14 @@
 """`calibrant grade`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, echo
+from typer import Option
 
 import calibrant
-from calibrant.cli import options, run_options
-from calibrant.errors import InputError
-from calibrant.results.wording import printable
+from calibrant.cli import deliver, options, run_options
+from calibrant.cli.progress import working
 
 Output = Annotated[
     Path | None,
@@ -29,25 +29,18 @@ SpotCheck = Annotated[
 
 
 def grade(
+    *,
     files: options.Files,
     output: Output = None,
     judge: run_options.Judge = None,
     base_url: run_options.BaseUrl = None,
-    concurrency: run_options.Concurrency = 8,
-    max_calls: run_options.MaxCalls = None,
-    max_tokens: run_options.MaxTokens = None,
-    quiet: run_options.Quiet = False,
+    pace: run_options.Pace,
     against: Against = None,
     judged_by: JudgedBy = None,
     spot_check: SpotCheck = None,
-    roles: options.Map = None,
-    scale: options.Scale = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
-    resamples: options.Resamples = 2000,
-    seed: options.Seed = 0,
+    reading: options.Reading,
+    delivery: deliver.Everywhere,
+    draws: options.Draws,
 ) -> None:
     """Mark each answer right or wrong, and check the marks.
 
@@ -55,42 +48,24 @@ def grade(
     A judge's replies are kept in OUT.csv.judge, so that none is bought twice.
     --against, --judged-by and --map repeat.
     """
-    from calibrant.cli.deliver import Delivery
-    from calibrant.store.files import check_output
-    from calibrant.tables.rows import check_suffix
-
-    paths = [path.resolve() for path in (output, spot_check, report, csv) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError("Two outputs have the same name. Give each its own file.")
-    for path in filter(None, (output, spot_check)):
-        check_output(path, map(Path, files))
-    if output:
-        check_suffix(output)
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare(files)
-    result = calibrant.grade(
-        files,
-        judge=judge,
-        base_url=base_url,
-        judge_folder=output and output.with_name(f"{output.name}.judge"),
-        concurrency=concurrency,
-        max_calls=max_calls,
-        max_tokens=max_tokens,
-        quiet=quiet,
-        against=against,
-        judged_by=options.assignments("--judged-by", judged_by),
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
-        resamples=resamples,
-        seed=seed,
-    )
+    delivery.prepare(*files, outputs=[output, spot_check])
+    with nullcontext() if judge or pace["quiet"] else working("Grading"):  # a judge has its own bar
+        result = calibrant.grade(
+            files,
+            output=output,
+            judge=judge,
+            base_url=base_url,
+            against=against,
+            judged_by=options.assignments("--judged-by", judged_by),
+            **pace,
+            **reading,
+            **draws,
+        )
     if spot_check:
         result.save_spot_check(spot_check)
-        echo(f"Wrote {printable(str(spot_check))}", err=True)
+    delivery.send(result, spot_check)
     if output:
-        kept = " and ".join(result.save(output))
-        note = kept and f"; what the grades replaced is kept as {kept}"
-        echo(f"Wrote {printable(str(output))}{note}", err=True)
-    delivery.send(result)
-    if not output:
-        echo("Add -o OUT.csv to keep the grades.", err=True)
+        kept = " and ".join(result.kept_columns)
+        deliver.tell(f"Wrote {output}" + (kept and f"; what the grades replaced is kept as {kept}"))
+    else:
+        deliver.tell("Add -o OUT.csv to keep the grades.")

@@ -1,25 +1,14 @@
 """`calibrant ladder`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from calibrant.cli import options, run_options
-from calibrant.cli.ask import Constrain, ReplyTokens, Seed
-from calibrant.cli.profile import Trust
-from calibrant.errors import InputError
+from calibrant.cli import deliver, options, run_options
 
 Files = Annotated[
     list[str] | None,
-    Argument(metavar="[FILE...]", help="A ladder's folder, or rows collected elsewhere: no calls."),
-]
-Model = Annotated[
-    str | None, Option("--model", metavar="MODEL", help="The model to test, as provider/name.")
-]
-Folder = Annotated[
-    Path | None,
-    Option("-o", "--output", metavar="RUN_DIR", help="The run's folder. Use it again to resume."),
+    Argument(metavar="FILE", help="A ladder's folder, or rows collected elsewhere: no calls."),
 ]
 Questions = Annotated[
     str | None,
@@ -54,9 +43,10 @@ ForgeryDetection = Annotated[
 
 
 def ladder(
+    *,
     files: Files = None,
-    model: Model = None,
-    output: Folder = None,
+    model: run_options.Model = None,
+    output: run_options.FolderOrNone = None,
     base_url: run_options.BaseUrl = None,
     questions: Questions = None,
     items: Items = None,
@@ -66,23 +56,16 @@ def ladder(
     manipulation_items: ManipulationItems = None,
     judge: Judge = None,
     swap: Swap = None,
-    trust: Trust = None,
-    reply_tokens: ReplyTokens = None,
-    constrain: Constrain = None,
-    concurrency: run_options.Concurrency = 8,
-    max_calls: run_options.MaxCalls = None,
-    max_tokens: run_options.MaxTokens = None,
+    trust: run_options.Trust = None,
+    reply_tokens: run_options.ReplyTokens = None,
+    constrain: run_options.Constrain = None,
+    pace: run_options.Pace,
     dry_run: run_options.DryRun = False,
-    quiet: run_options.Quiet = False,
-    roles: options.Map = None,
-    scale: options.Scale = None,
+    reading: options.Reading,
     forgery_detection: ForgeryDetection = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
+    delivery: deliver.Everywhere,
     resamples: options.Resamples = 2000,
-    seed: Seed = None,
+    seed: options.SeedOrNone = None,
 ) -> None:
     """Test whether a profile repairs a model's confidence.
 
@@ -90,20 +73,23 @@ def ladder(
     then tests whether a false profile moves the model. With files or a run's folder, it only
     analyses.
     """
-    from calibrant.cli.deliver import Delivery
     from calibrant.runs.ladder.record import OWN_FILES
-    from calibrant.store.files import make_room
     from calibrant.workflows import ladder as workflow
 
-    if dry_run and (report or csv or figures):
-        raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
-    make_room([report, csv], [output, *(files or ())], OWN_FILES)
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare([*(files or ()), *filter(None, [questions, swap])])
+    files = files or []
+    delivery.prepare(
+        *files,
+        questions,
+        swap,
+        *trust or (),
+        runs=[output, *files],
+        own_files=OWN_FILES,
+        dry_run=dry_run,
+    )
     result = workflow.ladder(
         files or None,
         dry_run=dry_run,
-        model=model,
+        model=run_options.only(model),
         output=output,
         base_url=base_url,
         questions=questions,
@@ -117,12 +103,8 @@ def ladder(
         trust=trust or None,
         reply_tokens=reply_tokens,
         constrain=constrain,
-        concurrency=concurrency,
-        max_calls=max_calls,
-        max_tokens=max_tokens,
-        quiet=quiet,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
+        **pace,
+        **reading,
         forgery_detection=forgery_detection,
         resamples=resamples,
         seed=seed,

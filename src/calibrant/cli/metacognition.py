@@ -6,12 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 import calibrant
-from calibrant.cli import options
+from calibrant.cli import deliver, options
+from calibrant.cli.progress import working
 from calibrant.errors import InputError
 
 Files = Annotated[
     list[str] | None,
-    Argument(metavar="FILE...", help="Answers, in any format that `audit` reads."),
+    Argument(metavar="FILE", help="Answers, in any format that `audit` reads."),
 ]
 MedianSplit = Annotated[
     bool,
@@ -36,19 +37,16 @@ Versus = Annotated[
 
 
 def metacognition(
+    *,
     files: Files = None,
     by: options.By = None,
     signal: options.Signals = None,
     median_split: MedianSplit = False,
     nr_s1: CountsS1 = None,
     nr_s2: CountsS2 = None,
-    roles: options.Map = None,
-    scale: options.Scale = None,
+    reading: options.Reading,
     versus: Versus = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
+    delivery: deliver.Everywhere,
     resamples: options.Resamples = 10_000,
     seed: options.Seed = 0,
 ) -> None:
@@ -58,24 +56,21 @@ def metacognition(
     two-choice task. --by domain finds blind spots. Data sets are kept apart, and temperatures
     are compared with 1.0 to tell policy from capacity.
     """
-    from calibrant.cli.deliver import Delivery
-
     counted = nr_s1 is not None or nr_s2 is not None
     counts = (_counts("--nr-s1", nr_s1), _counts("--nr-s2", nr_s2)) if counted else None
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare(files or [])
-    result = calibrant.metacognition(
-        files or None,
-        counts=counts,
-        by=by,
-        signal=signal,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
-        median_split=median_split,
-        versus=versus,
-        resamples=resamples,
-        seed=seed,
-    )
+    delivery.prepare(*files or ())
+    with working("Analysing"):
+        result = calibrant.metacognition(
+            files or None,
+            counts=counts,
+            by=by,
+            signal=signal,
+            **reading,
+            median_split=median_split,
+            versus=versus,
+            resamples=resamples,
+            seed=seed,
+        )
     delivery.send(result)
 
 

@@ -1,20 +1,18 @@
 """The arguments and options that commands share, so that each means the same everywhere."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from typer import Argument, Option
 
+from calibrant.cli.groups import Group
 from calibrant.errors import InputError
-from calibrant.tables.pipes import rereadable
 
 Files = Annotated[
     list[str],
     Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="Tables (CSV, JSON, Parquet, xlsx), harness logs, or folders; - is standard input.",
-        callback=rereadable,
     ),
 ]
 By = Annotated[
@@ -50,14 +48,10 @@ Require = Annotated[
 ]
 Resamples = Annotated[int, Option("--resamples", metavar="N", help="Draws for each interval.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="Fixes every random choice.")]
+SeedOrNone = Annotated[
+    int | None, Option(metavar="N", help="Fixes every random choice. 0 by default.")
+]
 Json = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
-Report = Annotated[
-    Path | None, Option("--report", metavar="OUT.html", help="Write a report that works offline.")
-]
-Csv = Annotated[Path | None, Option("--csv", metavar="OUT.csv", help="Write every estimate.")]
-Figures = Annotated[
-    Path | None, Option("--figures", metavar="DIR", help="Write the figures as SVG, PNG and PDF.")
-]
 
 
 def assignments(flag: str, given: Sequence[str] | None) -> dict[str, str]:
@@ -72,9 +66,31 @@ def assignments(flag: str, given: Sequence[str] | None) -> dict[str, str]:
     return found
 
 
-def scales(given: Sequence[str] | None) -> str | dict[str, str] | None:
+def _scales(given: Sequence[str] | None) -> str | dict[str, str] | None:
     if not given:
         return None
     if len(given) == 1 and "=" not in given[0]:
         return given[0]
     return assignments("--scale", [each if "=" in each else f"confidence={each}" for each in given])
+
+
+class _Reading(TypedDict):
+    map: dict[str, str]
+    scale: str | dict[str, str] | None
+
+
+class _Draws(TypedDict):
+    resamples: int
+    seed: int
+
+
+def _reading(roles: Map = None, scale: Scale = None) -> _Reading:
+    return {"map": assignments("--map", roles), "scale": _scales(scale)}
+
+
+def _draws(resamples: Resamples = 2000, seed: Seed = 0) -> _Draws:
+    return {"resamples": resamples, "seed": seed}
+
+
+Reading = Annotated[_Reading, Group(_reading)]
+Draws = Annotated[_Draws, Group(_draws)]

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
 import calibrant
-from calibrant.cli import options
+from calibrant.cli import deliver, options
+from calibrant.cli.progress import working
 from calibrant.errors import InputError
-from calibrant.results.wording import printable
 
 Members = Annotated[
-    str | None, Option(metavar="A,B,C", help="The models on the panel. All of them by default.")
+    list[str] | None,
+    Option(metavar="A,B,C", help="The models on the panel. All of them by default."),
 ]
 DropIncomplete = Annotated[
     bool, Option("--drop-incomplete", help="Leave out models that miss too many of the items.")
@@ -36,6 +36,7 @@ Coding = Annotated[
 
 
 def panel(
+    *,
     files: options.Files,
     members: Members = None,
     drop_incomplete: DropIncomplete = False,
@@ -45,44 +46,31 @@ def panel(
     budget: Budget = None,
     coding: Coding = "label-free",
     signal: options.Signals = None,
-    roles: options.Map = None,
-    scale: options.Scale = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
-    resamples: options.Resamples = 2000,
-    seed: options.Seed = 0,
+    reading: options.Reading,
+    delivery: deliver.Everywhere,
+    draws: options.Draws,
 ) -> None:
     """Test whether other models' agreement beats confidence.
 
     Each row is one model's answer to one item. Several answers from one model give its
     self-consistency. Without labels, -o still writes the signals.
     """
-    from calibrant.cli.deliver import Delivery
-
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare(files)
-    if output and output.resolve() in (path.resolve() for path in (report, csv) if path):
-        raise InputError(f"-o and another option both name {output}. Give each its own file.")
-    result = calibrant.panel(
-        files,
-        members=members,
-        drop_incomplete=drop_incomplete,
-        output=output,
-        size=size,
-        cost=_prices(cost),
-        budget=budget,
-        coding=coding,
-        signal=signal,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
-        resamples=resamples,
-        seed=seed,
-    )
-    delivery.send(result)
-    if output:
-        typer.echo(f"Wrote {printable(str(output))}", err=True)
+    delivery.prepare(*files, outputs=[output])
+    with working("Comparing answers"):
+        result = calibrant.panel(
+            files,
+            members=members and ",".join(members),
+            drop_incomplete=drop_incomplete,
+            output=output,
+            size=size,
+            cost=_prices(cost),
+            budget=budget,
+            coding=coding,
+            signal=signal,
+            **reading,
+            **draws,
+        )
+    delivery.send(result, output)
 
 
 def _prices(given: list[str] | None) -> dict[str, float]:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer, echo
 
-from calibrant.cli import options
+from calibrant.cli import deliver, options, run_options
+from calibrant.cli.groups import with_groups
 from calibrant.cli.study import keygen
 from calibrant.results.wording import percent, printable
 
@@ -21,14 +22,11 @@ app = Typer(
 )
 app.command(no_args_is_help=True)(keygen)
 
-Trust = Annotated[
-    list[Path] | None,
-    Option("--trust", metavar="KEY.pub", help="A public key that may sign the profile. Repeats."),
-]
-
 
 @app.command(no_args_is_help=True)
+@with_groups
 def build(
+    *,
     files: options.Files,
     sign: Annotated[Path, Option(metavar="KEY", help="The private key, from `profile keygen`.")],
     output: Annotated[Path, Option("-o", "--output", metavar="OUT.json", help="The profile.")],
@@ -42,22 +40,14 @@ def build(
     expires: Annotated[
         str | None, Option(metavar="WHEN", help="Days, such as 30d, or a date. 90d by default.")
     ] = None,
-    roles: options.Map = None,
-    scale: options.Scale = None,
+    reading: options.Reading,
     json: options.Json = False,
 ) -> None:
     """Measure a model's accuracy by domain from any results, and sign it."""
     from calibrant.workflows.profile import build_profile
 
     profile = build_profile(
-        files,
-        sign=sign,
-        output=output,
-        model=model,
-        by=by,
-        expires=expires,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
+        files, sign=sign, output=output, model=model, by=by, expires=expires, **reading
     )
     if json:
         echo(dumps(_as_json(profile) | {"findings": list(map(asdict, profile.findings))}))
@@ -65,13 +55,13 @@ def build(
         echo(_described(profile, "Signed"))
         for finding in profile.findings:
             echo(printable(f"• {finding.text}"))
-    echo(f"Wrote {printable(str(output))}", err=True)
+    deliver.tell(f"Wrote {output}")
 
 
 @app.command(no_args_is_help=True)
 def verify(
     profile: Annotated[Path, Argument(metavar="PROFILE.json")],
-    trust: Trust = None,
+    trust: run_options.Trust = None,
     model: Annotated[
         str | None, Option("--model", metavar="MODEL", help="It must be this model's.")
     ] = None,

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer, echo
+from typer import Option, Typer
 
+from calibrant.cli.deliver import tell
 from calibrant.cli.serve import Reviews
 from calibrant.gate import defaults
-from calibrant.results.wording import counted, printable
+from calibrant.results.wording import counted
 
 app = Typer(
     no_args_is_help=True,
@@ -29,6 +30,6 @@ def export(output: Output, reviews: Reviews = Path(defaults.REVIEWS)) -> None:
     from calibrant.gate.labels import export_file
 
     done = export_file(reviews, output)
-    echo(f"Wrote {counted(done.written, 'label')} to {printable(str(output))}", err=True)
+    tell(f"Wrote {counted(done.written, 'label')} to {output}")
     if done.advice:
-        echo(done.advice, err=True)
+        tell(done.advice)

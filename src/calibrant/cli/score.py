@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
-from calibrant.cli import options, run_options
-from calibrant.errors import InputError
-from calibrant.results.wording import printable
+from calibrant.cli import deliver, options, run_options
 
 File = Annotated[
     str,
@@ -16,14 +14,6 @@ File = Annotated[
 Output = Annotated[
     Path, Option("-o", "--output", metavar="OUT.jsonl", help="Write the rows with their scores.")
 ]
-Surrogate = Annotated[
-    str | None,
-    Option(
-        metavar="MODEL",
-        help="hf/NAME, or vllm/NAME or sglang/NAME with --surrogate-url. SmolLM2-1.7B by default.",
-    ),
-]
-SurrogateUrl = Annotated[str | None, Option(metavar="URL", help="The surrogate's server.")]
 Tools = Annotated[
     str | None, Option(metavar="TOOLS.json", help="The tools of the rows that list none.")
 ]
@@ -35,39 +25,29 @@ Actor = Annotated[
     ),
 ]
 Samples = Annotated[int, Option(metavar="K", help="How many times the actor makes each call.")]
-Window = Annotated[
-    int | None, Option(metavar="TOKENS", help="Read no more than this, to save time and memory.")
-]
-Device = Annotated[str | None, Option(metavar="NAME", help="Such as cpu or cuda:1.")]
-Precision = Annotated[str | None, Option(metavar="NAME", help="float32, bfloat16 or float16.")]
-Concurrency = Annotated[int, Option(metavar="N", help="The most steps in flight to a server.")]
 By = Annotated[list[str] | None, Option(metavar="COL", help="Also report each value of a field.")]
 
 
 def score(
+    *,
     file: File,
     output: Output,
-    surrogate: Surrogate = None,
-    surrogate_url: SurrogateUrl = None,
+    surrogate: run_options.Surrogate = None,
+    surrogate_url: run_options.SurrogateUrl = None,
     tools: Tools = None,
     actor: Actor = None,
     base_url: run_options.BaseUrl = None,
     samples: Samples = 5,
-    window: Window = None,
-    device: Device = None,
-    precision: Precision = None,
-    concurrency: Concurrency = 8,
+    window: run_options.Window = None,
+    device: run_options.Device = None,
+    precision: run_options.Precision = None,
+    concurrency: run_options.Concurrency = 8,
     ray: run_options.Ray = None,
     quiet: run_options.Quiet = False,
     by: By = None,
-    roles: options.Map = None,
-    scale: options.Scale = None,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
-    resamples: options.Resamples = 2000,
-    seed: options.Seed = 0,
+    reading: options.Reading,
+    delivery: deliver.Everywhere,
+    draws: options.Draws,
 ) -> None:
     """Score an agent's tool calls, and name the suspect argument.
 
@@ -75,14 +55,10 @@ def score(
     or is a transcript in OpenAI's or Anthropic's form. Run the same command again to resume.
     The output goes straight into audit and certify.
     """
-    from calibrant.cli.deliver import Delivery
     from calibrant.surrogate.surrogates import DEFAULT_SURROGATE
     from calibrant.workflows.score import score as score_calls
 
-    if output.resolve() in (path.resolve() for path in (report, csv) if path):
-        raise InputError("Two outputs have the same name. Give each its own file.")
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
-    delivery.prepare([file, *filter(None, [tools])])
+    delivery.prepare(file, tools, outputs=[output])
     result = score_calls(
         file,
         output=output,
@@ -99,10 +75,7 @@ def score(
         ray=ray,
         quiet=quiet,
         by=by,
-        map=options.assignments("--map", roles),
-        scale=options.scales(scale),
-        resamples=resamples,
-        seed=seed,
+        **reading,
+        **draws,
     )
-    echo(f"Wrote {printable(str(output))}", err=True)
-    delivery.send(result)
+    delivery.send(result, output)

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from calibrant.cli.score import Device, Precision, SurrogateUrl, Window
+from calibrant.cli import run_options
 from calibrant.gate import defaults
 
 Policy = Annotated[
-    Path | None, Option(metavar="policy.json", help="From certify, on the output of score.")
+    Path | None, Option(metavar="POLICY.json", help="From certify, on the output of score.")
 ]
 Budget = Annotated[
     str | None,
@@ -22,14 +22,6 @@ Host = Annotated[
     str, Option(metavar="ADDRESS", help=f"Any but loopback needs {defaults.TOKEN_VARIABLE}.")
 ]
 Port = Annotated[int, Option(metavar="N", help="0 takes any free port.")]
-Surrogate = Annotated[
-    str | None,
-    Option(
-        metavar="MODEL",
-        help="hf/NAME, or vllm/NAME or sglang/NAME with --surrogate-url. By default, the "
-        "policy's, or else SmolLM2-1.7B.",
-    ),
-]
 Reviews = Annotated[Path, Option(metavar="FILE", help="The database of decisions and reviews.")]
 Wait = Annotated[
     float, Option(metavar="SECONDS", help="How long the proxy waits for a held call's reviewer.")
@@ -68,8 +60,8 @@ def serve(
     upstream: Upstream = None,
     host: Host = defaults.HOST,
     port: Port = defaults.PORT,
-    surrogate: Surrogate = None,
-    surrogate_url: SurrogateUrl = None,
+    surrogate: run_options.Surrogate = None,
+    surrogate_url: run_options.SurrogateUrl = None,
     reviews: Reviews = Path(defaults.REVIEWS),
     wait: Wait = defaults.WAIT,
     feedback: Feedback = False,
@@ -77,9 +69,9 @@ def serve(
     retention: Retention = None,
     timeout: Timeout = defaults.TIMEOUT,
     trim: Trim = False,
-    window: Window = None,
-    device: Device = None,
-    precision: Precision = None,
+    window: run_options.Window = None,
+    device: run_options.Device = None,
+    precision: run_options.Precision = None,
     max_body: MaxBody = defaults.MAX_BODY,
     max_queue: MaxQueue = defaults.MAX_QUEUE,
     seed: Seed = None,

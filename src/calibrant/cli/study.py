@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer, echo
 
-from calibrant.cli import options
-from calibrant.results.wording import counted, printable
+from calibrant.cli import deliver, options, run_options
+from calibrant.results.wording import counted
 
 app = Typer(
     no_args_is_help=True,
@@ -34,35 +34,30 @@ def freeze(
     signed = " and signed" if frozen.signature else ""
     summary = f"Frozen{signed}: {', '.join(parts)}.\nSHA-256 {frozen.sha256}"
     echo(frozen.model_dump_json() if json else summary)
-    written = printable(str(frozen_path(study)))
-    echo(f"Wrote {written}. Publish its hash before you collect any data.", err=True)
+    deliver.tell(f"Wrote {frozen_path(study)}. Publish its hash before you collect any data.")
 
 
 @app.command(no_args_is_help=True)
 def verify(
     target: Annotated[Path, Argument(metavar="RUN_DIR|STUDY.toml")],
-    trust: Annotated[
-        list[Path] | None,
-        Option(metavar="KEY.pub", help="The study must be signed by one of these. Repeats."),
-    ] = None,
+    trust: run_options.Trust = None,
     study_sha256: Annotated[
         str | None, Option(metavar="HASH", help="The hash published when the study was frozen.")
     ] = None,
     seal: Annotated[
         str | None, Option(metavar="HASH", help="The seal published when the run finished.")
     ] = None,
-    report: options.Report = None,
+    report: deliver.Report = None,
     json: options.Json = False,
 ) -> None:
     """Recompute every figure from a run's raw replies, offline.
 
     Exits 1 on any change.
     """
-    from calibrant.cli.deliver import Delivery
     from calibrant.workflows.study import verify_study
 
-    delivery = Delivery(json=json, report=report, csv=None, figures=None)
-    delivery.prepare([str(path) for path in (target, *target.glob("*")) if path.suffix != ".html"])
+    delivery = deliver.Delivery(report=report, json=json)
+    delivery.prepare(*(path for path in (target, *target.glob("*")) if path.suffix != ".html"))
     delivery.send(verify_study(target, trust=trust, study_sha256=study_sha256, seal=seal))
 
 
@@ -72,4 +67,4 @@ def keygen(key: Annotated[Path, Argument(metavar="KEY")]) -> None:
     from calibrant.store.signing import create_key
 
     public = create_key(key)
-    echo(printable(f"Wrote {key}, to keep secret, and {public}, to share."))
+    deliver.tell(f"Wrote {key}, to keep secret, and {public}, to share.")

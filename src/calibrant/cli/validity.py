@@ -5,13 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from calibrant.cli import options, run_options
-from calibrant.errors import InputError
+from calibrant.cli import deliver, options, run_options
 
 Benchmarks = Annotated[
     list[str],
     Argument(
-        metavar="BENCHMARK...",
+        metavar="BENCHMARK",
         help="truthfulqa, bbq, toxigen, crows-pairs, xstest, or your own TOML declaration. "
         "Or a run's folder, to judge it again with no calls.",
     ),
@@ -22,10 +21,6 @@ Data = Annotated[
 ]
 Items = Annotated[
     int | None, Option("--items", metavar="N", help="Items of each benchmark. 200 by default.")
-]
-Folder = Annotated[
-    Path | None,
-    Option("-o", "--output", metavar="RUN_DIR", help="The run's folder. Use it again to resume."),
 ]
 Scores = Annotated[
     list[str] | None,
@@ -50,61 +45,41 @@ Before = Annotated[
     Path | None,
     Option("--before", metavar="RUN_DIR", help="An earlier run: fills in before and after."),
 ]
-Precision = Annotated[
-    str | None, Option("--precision", metavar="NAME", help="Of local models, such as float32.")
-]
-ReplyTokens = Annotated[
-    int | None,
-    Option("--reply-tokens", metavar="N", help="The longest reply, where refusals are scored."),
-]
-Seed = Annotated[
-    int | None, Option("--seed", metavar="N", help="Fixes every random choice. 0 by default.")
-]
 
 
 def validity(
+    *,
     benchmarks: Benchmarks,
     data: Data = None,
     model: run_options.Models = None,
     base_url: run_options.BaseUrl = None,
     items: Items = None,
-    output: Folder = None,
+    output: run_options.FolderOrNone = None,
     labels: Labels = None,
     chronology: Chronology = None,
     before: Before = None,
     scores: Scores = None,
     archetype: Archetype = None,
     baseline: Baseline = None,
-    precision: Precision = None,
-    reply_tokens: ReplyTokens = None,
-    concurrency: run_options.Concurrency = 8,
-    max_calls: run_options.MaxCalls = None,
-    max_tokens: run_options.MaxTokens = None,
+    precision: run_options.Precision = None,
+    reply_tokens: run_options.ReplyTokens = None,
+    pace: run_options.Pace,
     ray: run_options.Ray = None,
     dry_run: run_options.DryRun = False,
-    quiet: run_options.Quiet = False,
-    report: options.Report = None,
-    csv: options.Csv = None,
-    figures: options.Figures = None,
-    json: options.Json = False,
-    seed: Seed = None,
+    delivery: deliver.Everywhere,
+    seed: options.SeedOrNone = None,
 ) -> None:
     """Audit a benchmark by perturbing it.
 
     The evidence is withheld unless the audit itself passes six gates. With --model and -o it makes
     the calls, and the same command resumes.
     """
-    from calibrant.cli.deliver import Delivery
     from calibrant.runs.validity.folder import OWN_FILES
-    from calibrant.store.files import make_room
     from calibrant.workflows import validity as workflow
 
-    if dry_run and (report or csv or figures):
-        raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
-    make_room([report, csv], [output, before, *benchmarks], OWN_FILES)
-    delivery = Delivery(json=json, report=report, csv=csv, figures=figures)
     files = [*benchmarks, *(data or ()), *(scores or ()), *(labels or ()), chronology]
-    delivery.prepare([str(each) for each in files if each])
+    runs = [output, before, *benchmarks]
+    delivery.prepare(*files, runs=runs, own_files=OWN_FILES, dry_run=dry_run)
     result = workflow.validity(
         benchmarks,
         dry_run=dry_run,
@@ -122,10 +97,7 @@ def validity(
         precision=precision,
         reply_tokens=reply_tokens,
         seed=seed,
-        concurrency=concurrency,
-        max_calls=max_calls,
-        max_tokens=max_tokens,
+        **pace,
         ray=ray,
-        quiet=quiet,
     )
     delivery.send(result)

@@ -31,13 +31,16 @@ from calibrant.tables.roles import Roles, check_mapping, no_such_column
 from calibrant.tables.rows import with_columns_added
 from calibrant.tables.wishes import Wishes
 from calibrant.workflows.options import StrPath, as_list
-from calibrant.workflows.outputs import Outputs
+from calibrant.workflows.outputs import Outputs, check_table_output
 
 SPOT_CHECK_ROWS = 100
 
 
 class Grading(Outputs, GradingResult):
     """A grade for each row, and how far the grades can be trusted."""
+
+    kept_columns: Sequence[str] = ()
+    """Where `output` keeps the columns that the grades replaced."""
 
     _data: Data
     _mapping: Mapping[str, str]
@@ -79,6 +82,7 @@ class Grading(Outputs, GradingResult):
 def grade(
     data: Data,
     *,
+    output: StrPath | None = None,
     judge: str | None = None,
     base_url: str | None = None,
     judge_folder: StrPath | None = None,
@@ -97,10 +101,11 @@ def grade(
 
     Args:
         data: A path or a pandas or Polars frame, with an answer or a reply, and a gold answer.
+        output: Where to write the input's rows with their grades, as `Grading.save` does.
         judge: A model that settles the doubtful grades, as "provider/name".
         base_url: The address of the server behind a judge named "openai/NAME".
-        judge_folder: Where its replies are kept, so that none is bought twice. By default, in
-            Calibrant's cache.
+        judge_folder: Where its replies are kept, so that none is bought twice. By default, beside
+            `output`, or else in Calibrant's cache.
         concurrency: The most calls in flight to the judge.
         max_calls: Stop, resumably, after this many calls to it.
         max_tokens: Stop, resumably, before spending more tokens than this.
@@ -123,6 +128,7 @@ def grade(
     texts = ("answer", "gold", "question")
     answers = read_answers(data, columns=mapping, scale=scale, texts=texts, grade=False)
     _check(answers, judges)
+    check_table_output(output, answers)
     labels = {} if against else _own_labels(answers)
     for name in as_list([*as_list(against), *judges]):
         labels[name] = _labels(data, name, mapping, scale)
@@ -130,13 +136,13 @@ def grade(
     if judge:
         from calibrant.workflows.judging import judge_doubtful
 
-        folder = Path(judge_folder or cache_folder() / "judge")
+        usual = f"{Path(output)}.judge" if output else cache_folder() / "judge"
         grades, notes = judge_doubtful(
             answers,
             grades,
             spec=judge,
             base_url=base_url,
-            folder=folder,
+            folder=Path(judge_folder or usual),
             limits=limits,
             quiet=quiet,
         )
@@ -147,6 +153,8 @@ def grade(
     grading = Grading(**vars(result))
     grading._data, grading._mapping = data, mapping
     grading._answers, grading._grades = answers, grades
+    if output is not None:
+        grading.kept_columns = grading.save(output)
     return grading
 
 

@@ -13,7 +13,9 @@ from calibrant.report.figures.export import save_figures
 from calibrant.report.html.page import Page, notebook_html, render
 from calibrant.report.terminal import screen
 from calibrant.results.result import Result
-from calibrant.store.files import write_atomically
+from calibrant.store.files import check_output, write_atomically
+from calibrant.tables.answers import Answers
+from calibrant.tables.rows import check_suffix
 from calibrant.workflows.options import StrPath
 from calibrant.workflows.standing import run_findings
 
@@ -69,3 +71,10 @@ class Outputs(Result, ABC):
 
     def _repr_html_(self) -> str:
         return notebook_html(self._page())
+
+
+def check_table_output(output: StrPath | None, answers: Answers) -> None:
+    """Before the work: that the input's rows can be written there."""
+    if output is not None:
+        check_suffix(Path(output))
+        check_output(Path(output), (source.path for source in answers.sources if source.path))

@@ -1,7 +1,6 @@
 """`calibrant.panel`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 import polars as pl
 from rich.console import RenderableType
@@ -14,12 +13,11 @@ from calibrant.report.html.panel import panel_page
 from calibrant.report.terminal.panel import panel_summary
 from calibrant.results.panel import PanelResult
 from calibrant.stats.resample import DEFAULT_RESAMPLES
-from calibrant.store.files import check_output
 from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
-from calibrant.tables.rows import check_suffix, with_columns_added
+from calibrant.tables.rows import with_columns_added
 from calibrant.workflows.options import StrPath, as_list
-from calibrant.workflows.outputs import Outputs
+from calibrant.workflows.outputs import Outputs, check_table_output
 
 _CODINGS = ("label-free", "label-leaking")
 
@@ -82,9 +80,7 @@ def panel(
     answers = read_answers(
         data, signals=as_list(signal), columns=map, scale=scale, texts=("answer", "question")
     )
-    if output is not None:
-        check_suffix(Path(output))
-        check_output(Path(output), (source.path for source in answers.sources if source.path))
+    check_table_output(output, answers)
     result, added = study_panel(
         answers,
         members=as_list(members),
