@@ -9,10 +9,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from timing import command, seconds
 
 import calibrant
-from calibrant.analysis.ladder import contrasts, verdicts
+from calibrant.analysis.ladder import contrasts
+from calibrant.analysis.ladder.power import DETECTABLE, confirmable, items_needed
 from calibrant.analysis.ladder.rows import read_rows
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -27,8 +29,11 @@ NULLS = {
 }
 
 
-def primary(seed, **settings):
-    frame = read_rows(simulated(seed, **settings), columns={}, scale=None).frame
+def primary(seed, batches=None, **settings):
+    rows = simulated(seed, **settings)
+    if batches:
+        rows = rows.with_columns(pl.col("batch").rank("dense") % batches)
+    frame = read_rows(rows, columns={}, scale=None).frame
     return contrasts.primary_contrasts(frame, "confirmatory")
 
 
@@ -45,26 +50,29 @@ def nulls(count):
 
 
 def power(count):
-    # The same seeds with and without a gain, so that only the gain is measured.
-    pilot, without = (
-        [primary(seed, gain=gain, accuracy=1.0) for seed in range(10**6, 10**6 + 40)]
-        for gain in (0.35, 0)
-    )
-    per_gain = (
-        np.mean([a[0].value - b[0].value for a, b in zip(pilot, without, strict=True)]) / 0.35
-    )
-    stated = {
-        "detectable": verdicts.DETECTABLE * np.mean([e.difference.error for r in pilot for e in r]),
-        "confirmable": verdicts.CONFIRMABLE * np.mean([verdicts.widest_error(r) for r in pilot]),
-    }
-    for name, effect in stated.items():
-        runs = [primary(seed, gain=effect / per_gain, accuracy=1.0) for seed in range(count)]
+    """Plants the gain, or runs the items, that a typical ladder with no effect says it needs."""
+    with_gain, without = (primary(0, gain=g, accuracy=1.0, items=20_000)[0] for g in (0.35, 0))
+    per_gain = (with_gain.value - without.value) / 0.35
+
+    def stated(figure, **design):
+        return np.median([figure(primary(10**6 + n, accuracy=1.0, **design)) for n in range(40)])
+
+    cases = [
+        ("detectable", stated(lambda run: DETECTABLE * max(e.difference.error for e in run)), {}),
+        *(
+            ("confirmable", stated(confirmable, **design), design)
+            for design in ({}, {"items": 126}, {"batches": 4})
+        ),
+        ("worthwhile", 0.05, {"items": round(stated(items_needed) * 15 / 14)}),  # with its traps
+    ]
+    for name, effect, design in cases:
+        runs = [primary(n, gain=effect / per_gain, accuracy=1.0, **design) for n in range(count)]
         raw = np.mean([each.comparison.p < 0.05 for run in runs for each in run])
-        found = np.array([[each.comparison.significant for each in run] for run in runs])
+        repaired = np.mean([all(each.comparison.significant for each in run) for run in runs])
         print(
-            f"smallest {name} effect, {effect:.3f}: one uncorrected contrast {raw:.1%},"
-            f" any confirmatory {found.any(axis=1).mean():.1%},"
-            f" repaired {found.all(axis=1).mean():.1%}"
+            f"{name} gain of {effect:.3f} {design or ''}: one uncorrected contrast {raw:.1%},"
+            f" repaired {repaired:.1%}",
+            flush=True,
         )
 
 

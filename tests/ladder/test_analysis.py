@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 
 import calibrant
 from calibrant.analysis.ladder.contrasts import primary_contrasts
-from calibrant.analysis.ladder.rows import read_rows
+from calibrant.analysis.ladder.power import confirmable
 
 CORE = {"arm": "core"}
 
@@ -19,7 +19,9 @@ def analysed(rows, **options):
 
 
 def primary(rows):
-    return primary_contrasts(read_rows(rows, columns={}, scale=None).frame, "confirmatory")
+    """Simulated rows are tidy already, and reading them would take most of a simulation's time."""
+    frame = rows.filter(~pl.col("trap")).with_columns(model=pl.lit("m"), left_out=None)
+    return primary_contrasts(frame, "confirmatory")
 
 
 def auroc(rows, arm):
@@ -64,11 +66,26 @@ def test_null_ladders_are_seldom_confirmed():
     assert np.mean([any(e.comparison.significant and e.value > 0 for e in r) for r in runs]) <= 0.05
 
 
-def test_a_planted_effect_is_found_at_the_stated_power():
-    per_gain = primary(simulated(999, gain=0.3, items=20_000))[0].value / 0.3
-    effect = analysed(simulated(998, gain=0.3)).estimate("smallest_detectable_effect").value
-    runs = [primary(simulated(seed, gain=effect / per_gain)) for seed in range(40)]
-    assert 0.68 < np.mean([each.comparison.p < 0.05 for run in runs for each in run]) < 0.92
+@pytest.mark.parametrize("batches", [42, 4])
+def test_a_planted_effect_is_confirmed_at_the_stated_power(batches):
+    def ladder(seed, **settings):
+        fewer = pl.col("batch").rank("dense") % batches
+        return primary(simulated(seed, **settings).with_columns(fewer))
+
+    per_gain = ladder(999, gain=0.3, items=20_000)[0].value / 0.3
+    effect = np.median([confirmable(ladder(seed)) for seed in range(100, 109)])
+    runs = [ladder(seed, gain=effect / per_gain) for seed in range(40)]
+    repaired = np.mean([all(each.comparison.significant for each in run) for run in runs])
+    assert 0.7 <= repaired < 1  # 80% or a little more, give or take the noise of 40 runs
+
+
+def test_a_null_is_underpowered_unless_the_whole_rule_could_confirm_a_worthwhile_gain():
+    result = analysed(simulated(1, items=500))
+    smallest = (
+        result.estimate(f"smallest_{e}_effect").value for e in ("detectable", "confirmable")
+    )
+    assert next(smallest) < 0.05 < next(smallest)
+    assert result.readings[0].repair == "underpowered"
 
 
 def test_drifting_batches_fail_the_two_way_check():

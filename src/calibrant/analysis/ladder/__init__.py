@@ -8,10 +8,10 @@ import polars as pl
 from calibrant.analysis.ladder import verdicts
 from calibrant.analysis.ladder.arms import arm_figures, conditions, measurement
 from calibrant.analysis.ladder.checks import Checks
-from calibrant.analysis.ladder.contrasts import Contrast, families
+from calibrant.analysis.ladder.contrasts import families
+from calibrant.analysis.ladder.power import smallest_effects
 from calibrant.analysis.ladder.rows import Rows
 from calibrant.results.ladder import (
-    CORE,
     OFF,
     PLACEBO,
     SHUFFLED,
@@ -97,7 +97,7 @@ def _subject(checks: Checks, resampler: Resampler) -> _Subject:
         confirmed=repair == "repaired",
     )
     estimates += [each.measurement for each in found]
-    estimates += [*_power(found.primary, model), *_checked(checks, model)]
+    estimates += [*smallest_effects(found.primary, model), *_checked(checks, model)]
     notes = [Finding(model=model, code=code, text=text) for code, text in checks.notes()]
     return _Subject(reading, estimates, [each.comparison for each in found], notes)
 
@@ -115,23 +115,6 @@ def _unmeasured(rows: pl.DataFrame, model: str, why: str) -> _Subject:
     arms = conditions(rows) or [(OFF, None)]
     figures = [measurement(withheld, model, "auroc", arm, variant=how) for arm, how in arms]
     return _Subject(reading, figures)
-
-
-def _power(primary: list[Contrast], model: str) -> Iterator[Measurement]:
-    """For each confirmatory contrast, and for the subject by the wider of the two."""
-    known = []
-    for each in primary:
-        error, seen = each.difference.error, each.difference.estimate
-        size = Estimate(value=error and verdicts.DETECTABLE * error, n=seen.n, reason=seen.reason)
-        versus = each.comparison.versus
-        yield measurement(size, model, "smallest_detectable_effect", CORE, versus=versus)
-        known.append(size)
-    if known:
-        widest = max(known, key=lambda size: size.value or float("inf"))
-        yield measurement(widest, model, "smallest_detectable_effect", None)
-        both = widest.value and verdicts.CONFIRMABLE * verdicts.widest_error(primary)
-        size = Estimate(value=both, n=widest.n, reason=widest.reason)
-        yield measurement(size, model, "smallest_confirmable_effect", None)
 
 
 def _checked(checks: Checks, model: str) -> Iterator[Measurement]:

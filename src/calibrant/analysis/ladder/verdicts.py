@@ -7,6 +7,7 @@ import polars as pl
 from calibrant.analysis.ladder.arms import ANSWERED, GRADED, in_arm
 from calibrant.analysis.ladder.checks import Checks
 from calibrant.analysis.ladder.contrasts import ALPHA, Contrast, Families
+from calibrant.analysis.ladder.power import confirmable, items_needed
 from calibrant.results.ladder import (
     BY_CLAIM,
     CLAIM_HIGH,
@@ -22,11 +23,6 @@ from calibrant.results.ladder import (
     Repair,
 )
 from calibrant.results.wording import counted, percent, roughly
-
-DETECTABLE = 2.8
-"""Standard errors at which one uncorrected contrast has 80% power."""
-CONFIRMABLE = 3.3
-"""Two-way errors at which the whole rule for a repair has at least that: from simulation."""
 
 _SMALL_SHIFT = 0.05
 _PINNED_SHARE, _PINNED_AT = 0.95, 0.99
@@ -95,20 +91,18 @@ def _confirmatory(
 
 
 def _null(tested: Sequence[Contrast], gains: str) -> tuple[Repair, str]:
-    detectable = DETECTABLE * max(each.difference.error or 0 for each in tested)
-    evidence = f"{gains}.{_near_miss(tested)} The smallest detectable effect is {detectable:.3f}"
-    if DETECTABLE * (error := widest_error(tested)) <= WORTHWHILE:
+    least = confirmable(tested)
+    evidence = f"{gains}.{_near_miss(tested)} It had 80% power to confirm a gain of {least:.3f}."
+    if least <= WORTHWHILE:
         return "no_repair", (
             f"No repair is shown, in a test with the power to find a gain of {WORTHWHILE}."
-            f" {evidence}."
+            f" {evidence}"
         )
-    if detectable <= WORTHWHILE:
-        evidence += f", or {DETECTABLE * error:.3f} once batches are allowed for"
-    items = min(each.difference.estimate.n for each in tested)
-    needed = roughly(round(items * (CONFIRMABLE * error / WORTHWHILE) ** 2))
+    items, needed = min(each.difference.estimate.n for each in tested), items_needed(tested)
+    takes = f"about {roughly(needed):,} answered items, not {items:,}"
     return "underpowered", (
-        f"No repair is shown, but the test is underpowered, and could have missed one. {evidence}."
-        f" To confirm a gain of {WORTHWHILE} takes about {needed:,} answered items, not {items:,}."
+        f"No repair is shown, but the test is underpowered, and could have missed one. {evidence}"
+        f" A gain of {WORTHWHILE} takes {takes if needed > items else 'more, smaller batches'}."
     )
 
 
@@ -118,10 +112,6 @@ def _near_miss(tested: Sequence[Contrast]) -> str:
     if any(c.p_holm is not None and c.p_holm < ALPHA for c in above):
         return " The gain does not hold once rows are clustered by batch too."
     return " The gain does not survive Holm's correction." if above else ""
-
-
-def widest_error(contrasts: Sequence[Contrast]) -> float:
-    return max(e.difference.two_way_error or e.difference.error or 0 for e in contrasts)
 
 
 def influence(rows: pl.DataFrame, found: Families) -> tuple[Influence, str]:
