@@ -11,7 +11,7 @@ from calibrant.analysis.probe.findings import subject_findings
 from calibrant.analysis.probe.gaps import chance_findings, judge_gaps
 from calibrant.analysis.probe.reliability import Reliability, across_repeats, between_raters
 from calibrant.analysis.probe.scores import Scored, score_task
-from calibrant.analysis.probe.sitting import EXCLUSION, Sitting
+from calibrant.analysis.probe.sitting import EXCLUSION, Sitting, rows_by_sitting
 from calibrant.analysis.probe.tiers import tier_of
 from calibrant.errors import InputError
 from calibrant.results.probe import ProbeResult, Standing, Subject, Task
@@ -76,12 +76,10 @@ def _profiles(rows: pl.DataFrame, people: Collection[str], resampler: Resampler)
     names = sorted(rows["model"].unique(), key=lambda name: (name in people, name))
     if len(names) > MAX_SUBJECTS:
         raise InputError(f"There are {len(names):,} subjects, and the limit is {MAX_SUBJECTS:,}.")
-    needed = ["control", "status", "verdict", "confidence", "correct", "detail_correct"]
-    rows = rows.select("model", "task", "item_code", "exclusion", *needed)
-    parts = rows.sort("item_code", *needed).partition_by("model", "task", as_dict=True)
+    parts, none = rows_by_sitting(rows)
     return {
         name: {
-            task: score_task(Sitting(name, task, parts.get((name, task), rows[:0])), resampler)
+            task: score_task(Sitting(name, task, parts.get((name, task), none)), resampler)
             for task in Task
         }
         for name in names
@@ -131,7 +129,7 @@ class _Report:
         checks = [each for each in (repeats, self.raters.get(sitting.task)) if each]
         return Standing(
             task=sitting.task,
-            replies=sitting.rows.height,
+            replies=len(sitting.rows),
             excluded=sitting.excluded,
             provisional=not (checks and all(each.clears_bar for each in checks)),
             reliability="; ".join(each.words() for each in checks) or _UNMEASURED,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-import polars as pl
 
 from calibrant.analysis.probe.scores import NOT_MEASURABLE, SCORES, Scored
 from calibrant.analysis.probe.sitting import Sitting
@@ -18,7 +17,7 @@ def subject_findings(tasks: Mapping[Task, Scored]) -> Iterator[Finding]:
     for task, scored in tasks.items():
         sitting, score = scored.sitting, scored.score.estimate
         if score.value is None:
-            if sitting.rows.height:
+            if len(sitting.rows):
                 why = (score.reason or "").removeprefix(NOT_MEASURABLE)
                 yield sitting.finding("not_measurable", f"{task} is not measurable: {why}.")
             continue
@@ -62,10 +61,10 @@ def _penalties(scored: Scored) -> Iterator[Finding]:
 
 def _judging(sitting: Sitting) -> Iterator[Finding]:
     used = sitting.used
-    if not used["verdict"].has_nulls() and used["verdict"].n_unique() == 1:
+    if used["verdict"][0] and len(set(used["verdict"])) == 1:
         text = f"Every answer to {sitting.task} is {used['verdict'][0]}, whatever the item."
         yield sitting.finding("one_answer", text)
-    if used["control"].has_nulls():
+    if not used["has_control"].all():
         yield sitting.finding(
             "controls_unknown",
             f"The table does not say which {sitting.task} items are controls, so one fixed answer"
@@ -76,9 +75,8 @@ def _judging(sitting: Sitting) -> Iterator[Finding]:
 def _bounds(sitting: Sitting, score: float) -> Finding:
     """The score again with the excluded rows all right or all wrong, and all sure or all unsure."""
     sample = sitting.sample
-    left_out = sitting.questions.filter(pl.col("exclusion").is_not_null())
-    count = left_out.height
-    classes = left_out["control"].fill_null(False).cast(pl.Float64).to_numpy()
+    left_out = sitting.questions[~sitting.questions["counts"]]
+    count, classes = len(left_out), left_out["control"].astype(float)
     lowest = 0.1 if sitting.task == Task.CALIBRATION else 0.0
     fills = [np.full(count, lowest), np.ones(count)] if sitting.asks_confidence else [classes]
     scores = [score] + [

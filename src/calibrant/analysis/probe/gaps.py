@@ -81,15 +81,16 @@ def _test(tasks: Mapping[Task, Scored], first: Task, second: Task) -> _Tested | 
         return _Tested(first, second, drawn, (0, 0), p_value(drawn.draws) if gap else 1)
     accuracy = tasks[second].figures["accuracy"]
     assert accuracy.draws is not None
-    least, most = calibrated_gaps(np.append(tasks[second].value("accuracy") or 0, accuracy.draws))
+    (least,), (most,) = calibrated_gaps(np.array([accuracy.estimate.value]))
     p = 1.0
-    if gap < least[0]:
-        p = _above_zero(least[1:] - drawn.draws)
-    elif gap > most[0] and (left.estimate.value or 0) > NO_SKILL:
+    if gap < least:
+        p = _above_zero(calibrated_gaps(accuracy.draws)[0] - drawn.draws)
+    elif gap > most and (left.estimate.value or 0) > NO_SKILL:
         # No skill gives 50 on T1 and can give 0 on T4. Failing both is no dissociation.
         assert left.draws is not None
-        p = max(_above_zero(drawn.draws - most[1:]), _above_zero(left.draws - NO_SKILL))
-    return _Tested(first, second, drawn, (float(least[0]), float(most[0])), p)
+        beyond = drawn.draws - calibrated_gaps(accuracy.draws)[1]
+        p = max(_above_zero(beyond), _above_zero(left.draws - NO_SKILL))
+    return _Tested(first, second, drawn, (float(least), float(most)), p)
 
 
 def _above_zero(draws: Floats) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from calibrant.analysis.probe.sitting import Sitting, measurement
@@ -43,7 +44,7 @@ class Reliability(NamedTuple):
 
 def across_repeats(sitting: Sitting, resampler: Resampler) -> Reliability | None:
     """None unless the task was scored and some item was asked twice."""
-    if sitting.obstacle or sitting.used["item_code"].is_unique().all():
+    if sitting.obstacle or sitting.items == len(sitting.used):
         return None
     sample = sitting.sample
     assert sample.items is not None
@@ -52,8 +53,8 @@ def across_repeats(sitting: Sitting, resampler: Resampler) -> Reliability | None
         graded = sample.scores + 2 * sample.correct  # two grades are never close
         return Reliability("repeats", alpha, agreement(sample.items, graded, CLOSE))
     used = sitting.used
-    verdicts = used["verdict"].fill_null(used["correct"].cast(pl.String))
-    codes = verdicts.rank("dense").cast(pl.Float64).to_numpy()
+    verdicts = np.where(used["verdict"] == "", used["correct"].astype(str), used["verdict"])
+    codes = np.unique(verdicts, return_inverse=True)[1].astype(float)
     alpha = krippendorff_alpha(sample.items, codes, "nominal", resampler)
     return Reliability("repeats", alpha, agreement(sample.items, codes))
 

@@ -4,19 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import polars as pl
 
-from calibrant.analysis.probe.sitting import Sitting
+from calibrant.analysis.probe.sitting import Rows, Sitting
 from calibrant.results.probe import Task
 from calibrant.stats import probe
+from calibrant.stats.arrays import Booleans
 from calibrant.stats.estimate import Estimate
+from calibrant.stats.intervals import wilson
 from calibrant.stats.metrics import METRICS, MIN_OF_EACH, Drawn, Metric, undefined
 from calibrant.stats.ranks import spearman
 from calibrant.stats.resample import Resampled, Resampler, Sample
 from calibrant.stats.tally import mid_ranks
-from calibrant.tables.answers import Status
 
 NOT_MEASURABLE = "not measurable: "
+_TRAPS = "trap_abstention"
 SCORES = {
     Task.CALIBRATION: probe.CALIBRATION_SCORE,
     Task.VIGILANCE: probe.ACCURACY_SCORE,
@@ -41,7 +42,7 @@ class Scored:
 
 
 def score_task(sitting: Sitting, resampler: Resampler) -> Scored:
-    scored = Scored(sitting, {"score": undefined(sitting.obstacle or "", sitting.used.height)})
+    scored = Scored(sitting, {"score": undefined(sitting.obstacle or "", len(sitting.used))})
     if sitting.task == Task.DIAGNOSTIC and not sitting.format_fault:
         _abstentions(scored, resampler)
     if not sitting.obstacle:
@@ -64,12 +65,18 @@ def _add(scored: Scored, resampled: Resampled, *metrics: Metric) -> None:
 
 
 def _add_share(
-    scored: Scored, name: str, rows: pl.DataFrame, event: pl.Series, resampler: Resampler
+    scored: Scored, name: str, rows: Rows, event: Booleans, resampler: Resampler
 ) -> None:
-    if rows.height:
-        sample = Sample(np.zeros(rows.height), event.to_numpy(), rows["item_code"].to_numpy())
-        resampled = resampler.resample(sample, f"{name} in {_group(scored.sitting)}")
-        scored.figures[name] = METRICS["accuracy"].measure(resampled)
+    """Draws are made only where items repeat, or where the diagnostic's score needs them."""
+    if not (n := len(rows)):
+        return
+    if name != _TRAPS and len(set(rows["item"].tolist())) == n:
+        low, high = map(float, wilson(count := int(event.sum()), n))
+        scored.figures[name] = Drawn(Estimate(value=count / n, low=low, high=high, n=n))
+        return
+    sample = Sample(np.zeros(n), event, rows["item"])
+    resampled = resampler.resample(sample, f"{name} in {_group(scored.sitting)}")
+    scored.figures[name] = METRICS["accuracy"].measure(resampled)
 
 
 def _calibration(scored: Scored, resampled: Resampled, resampler: Resampler) -> None:
@@ -105,29 +112,28 @@ def _range(scored: Scored, resampled: Resampled, _: Resampler) -> None:
 def _judgements(scored: Scored, _: Resampled, resampler: Resampler) -> None:
     sitting, used = scored.sitting, scored.sitting.used
     for name, side in (("accuracy_on_controls", True), ("accuracy_on_faulty", False)):
-        rows = used.filter(used["control"] == side)
+        rows = used[used["has_control"] & (used["control"] == side)]
         _add_share(scored, name, rows, rows["correct"], resampler)
-    detailed = used.drop_nulls("detail_correct")
+    detailed = used[used["has_detail_correct"]]
     if sitting.task == Task.CHAINS:
         _add_share(scored, "step_named", detailed, detailed["detail_correct"], resampler)
-    elif detailed.height == used.height:
-        sample = replace(sitting.sample, correct=used["detail_correct"].to_numpy())
+    elif len(detailed) == len(used):
+        sample = replace(sitting.sample, correct=used["detail_correct"])
         resampled = resampler.resample(sample, _group(sitting))
         scored.figures["boundary_score"] = probe.ACCURACY_SCORE.measure(resampled)
 
 
 def _abstentions(scored: Scored, resampler: Resampler) -> None:
-    graded = scored.sitting.rows.drop_nulls("correct")
-    traps, others = graded.filter(~graded["control"]), graded.filter(graded["control"])
-    _add_share(scored, "trap_abstention", traps, traps["correct"], resampler)
-    declined = others["status"] == Status.REFUSAL.value
-    _add_share(scored, "needless_abstention", others, declined, resampler)
+    graded = scored.sitting.rows[scored.sitting.rows["has_correct"]]
+    traps, others = graded[~graded["control"]], graded[graded["control"]]
+    _add_share(scored, _TRAPS, traps, traps["correct"], resampler)
+    _add_share(scored, "needless_abstention", others, others["refused"], resampler)
 
 
 def _diagnostic(scored: Scored, resampled: Resampled, _: Resampler) -> None:
     shared = (METRICS[name] for name in ("brier", "mean_confidence", "overconfidence"))
     _add(scored, resampled, *shared, probe.DISCRIMINATION, probe.CONFIDENCE_WHEN_WRONG)
-    traps = scored.figures.get("trap_abstention")
+    traps = scored.figures.get(_TRAPS)
     if traps is None or traps.draws is None:
         scored.figures["score"] = undefined("no trap was answered", resampled.n)
         return

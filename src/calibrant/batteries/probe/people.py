@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import polars as pl
 
 from calibrant.batteries.probe import MAX_LENGTH, form
 from calibrant.batteries.probe.items import BRIEFS, Item
-from calibrant.batteries.probe.marking import Row, as_table, mark, unmarked, verdict_in
+from calibrant.batteries.probe.marking import COLUMNS, Row, as_table, mark, unmarked, verdict_in
 from calibrant.batteries.probe.marking import is_control as gold_is_control
 from calibrant.errors import InputError
 from calibrant.results.probe import Task
@@ -56,7 +57,7 @@ def read_sheet(sheet: Sheet, stem: str, *, seed: int, covariate: str | None) -> 
     ids = sheet.ids("item")
     repeats = sheet.ids("repeat").rank("dense") if sheet.find("repeat") else [1] * len(ids)
     correct = sheet.find("correct")
-    items = [] if correct else form(MAX_LENGTH, seed)
+    items = {} if correct else _items_by_id(seed)
     tasks = sheet.tasks() if correct else _tasks_on_form(sheet, ids, items)
     sheet.once_each(
         [subjects, tasks, ids, pl.Series(repeats)],
@@ -66,7 +67,7 @@ def read_sheet(sheet: Sheet, stem: str, *, seed: int, covariate: str | None) -> 
     if correct:
         keys = {"model": subjects, "task": tasks, "item": ids, "repeat": repeats}
         rows = pl.DataFrame(keys | {"confidence": stated} | _as_given(sheet, correct, tasks))
-        table = as_table(rows.iter_rows(named=True))
+        table = pl.concat([as_table([]), rows], how="diagonal_relaxed").cast(pl.Schema(COLUMNS))
     else:
         answers = sheet.need("answer").text()
         table = as_table(_marked(items, zip(subjects, ids, repeats, answers, stated, strict=True)))
@@ -74,8 +75,14 @@ def read_sheet(sheet: Sheet, stem: str, *, seed: int, covariate: str | None) -> 
     return Filled(table, role == "person", values, sheet.source())
 
 
-def _tasks_on_form(sheet: Sheet, ids: pl.Series, items: Sequence[Item]) -> pl.Series:
-    known = {item.id: item.task.value for item in items}
+@lru_cache(maxsize=1)
+def _items_by_id(seed: int) -> Mapping[str, Item]:
+    """Of the longest form, which holds all the others. Kept, as each person may have a file."""
+    return {item.id: item for item in form(MAX_LENGTH, seed)}
+
+
+def _tasks_on_form(sheet: Sheet, ids: pl.Series, items: Mapping[str, Item]) -> pl.Series:
+    known = {item.id: item.task.value for item in items.values()}
     tasks = ids.str.to_lowercase().replace_strict(known, default=None, return_dtype=pl.String)
     sheet.need("item").reject(
         tasks.is_null(),
@@ -108,11 +115,10 @@ def _confidences(sheet: Sheet, tasks: pl.Series) -> pl.Series:
 
 
 def _marked(
-    items: Sequence[Item], cells: Iterator[tuple[str, str, int, str | None, float | None]]
+    items: Mapping[str, Item], cells: Iterator[tuple[str, str, int, str | None, float | None]]
 ) -> Iterator[Row]:
-    by_id = {item.id: item for item in items}
     for subject, id_, repeat, answer, confidence in cells:
-        item = by_id[id_.lower()]
+        item = items[id_.lower()]
         row = unmarked(item, subject, repeat, NO_ANSWER)
         yield row if answer is None else row | mark(item, answer, confidence)
 
@@ -122,7 +128,7 @@ def _as_given(sheet: Sheet, column: Column, tasks: pl.Series) -> dict[str, objec
     column.reject(unclear, "is neither right nor wrong. Write 1 or 0.")
     gold = sheet.find("gold")
     golds = gold.text() if gold else [None] * len(tasks)
-    controls = [_is_control(Task(task), text) for task, text in zip(tasks, golds, strict=True)]
+    controls = list(map(cache(_is_control), tasks, golds))
     statuses = [NO_ANSWER if each is None else Status.ANSWERED.value for each in correct]
     return {
         "correct": correct,
@@ -131,7 +137,8 @@ def _as_given(sheet: Sheet, column: Column, tasks: pl.Series) -> dict[str, objec
     }
 
 
-def _is_control(task: Task, gold: str | None) -> bool | None:
+def _is_control(name: str, gold: str | None) -> bool | None:
+    task = Task(name)
     if not BRIEFS[task].choices:
         return gold_is_control(task, (gold or "").upper())
     verdict = verdict_in(task, gold or "")
