@@ -147,6 +147,15 @@ def test_a_set_is_downloaded_once_and_again_if_its_copy_is_damaged(server, tmp_p
     assert (load_questions("pinned"), len(server.replies)) == (first, 0)
 
 
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_download_shows_its_progress_on_a_terminal(server, monkeypatch, capsys, is_terminal):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("TTY_COMPATIBLE", str(int(is_terminal)))
+    server.replies = [(200, BODY, None)]
+    load_questions("pinned")
+    assert (f"{len(BODY)}/{len(BODY)} bytes" in capsys.readouterr().err) == is_terminal
+
+
 @pytest.mark.parametrize(
     ("name", "reply", "message"),
     [

@@ -6,6 +6,9 @@ from http.client import HTTPException
 from typing import TypeVar
 from urllib.request import urlopen
 
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
 from calibrant.errors import InputError
 from calibrant.store.files import cache_folder, write_atomically
 
@@ -23,7 +26,7 @@ def fetch(url: str, name: str, read: Callable[[bytes], Read], how: str) -> Read:
     with suppress(OSError, InputError):
         return read(path.read_bytes())
     try:
-        content = _download(url)
+        content = _download(url, name)
         result = read(content)
     except (OSError, HTTPException, InputError) as error:
         raise InputError(
@@ -36,11 +39,19 @@ def fetch(url: str, name: str, read: Callable[[bytes], Read], how: str) -> Read:
     return result
 
 
-def _download(url: str) -> bytes:
-    with urlopen(url, timeout=30) as response:
-        content: bytes = response.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"it is over the limit of {MAX_BYTES:,} bytes")
-        if response.length:
-            raise InputError("the download was cut short")
-        return content
+def _download(url: str, name: str) -> bytes:
+    content, console = bytearray(), Console(stderr=True)
+    is_hidden = not console.is_terminal
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
+    with Progress(*columns, console=console, transient=True, disable=is_hidden) as bar:
+        task = bar.add_task(f"Downloading {name}", total=None)
+        with urlopen(url, timeout=30) as response:
+            bar.update(task, total=response.length)
+            while block := response.read(2**16):
+                content += block
+                bar.advance(task, len(block))
+                if len(content) > MAX_BYTES:
+                    raise InputError(f"it is over the limit of {MAX_BYTES:,} bytes")
+            if response.length:
+                raise InputError("the download was cut short")
+    return bytes(content)
