@@ -103,8 +103,8 @@ def message(*blocks, stop="end_turn", **fields):
 class FakeServer:
     """A context manager. `url` is the base URL for OpenAI's API and `origin` for Anthropic's."""
 
-    def __init__(self, respond=lambda call: f"re: {call.prompt}", delay=0.0):
-        self.respond, self.delay = respond, delay
+    def __init__(self, respond=lambda call: f"re: {call.prompt}", delay=0.0, tls=None):
+        self.respond, self.delay, self._tls = respond, delay, tls
         self.calls = []
         self.active = self.most_active = 0
 
@@ -134,8 +134,10 @@ class FakeServer:
         server = web.Server(self._handle, access_log=None, handler_cancellation=True)
         self._runner = web.ServerRunner(server, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024, ssl_context=self._tls).start()
+        self.origin = (
+            f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
+        )
         self.url = f"{self.origin}/v1"
 
     async def _handle(self, request):

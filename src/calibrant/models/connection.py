@@ -1,75 +1,76 @@
-"""JSON in and out of an official SDK's client, with the key kept where it belongs."""
+"""JSON to a server and back, with the key kept where it belongs.
+
+The official SDKs say which headers their providers want. Bodies go straight to aiohttp, their
+fastest transport, since their own layers above it cost four times as much as it does.
+"""
 
 import json
 import re
 from importlib import import_module
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from calibrant.models.faults import ServerError
 from calibrant.models.protocol import Json, ModelUnusable, RequestFailed, RetryLater
 from calibrant.models.providers import Endpoint
+from calibrant.version import __version__
 
 _CLIENTS = {"openai": "AsyncOpenAI", "anthropic": "AsyncAnthropic"}
 _PLAIN_HEADERS = {
-    *(b"accept", b"accept-encoding", b"anthropic-version", b"connection"),
-    *(b"content-length", b"content-type", b"host", b"user-agent"),
+    "accept": "application/json",
+    "content-type": "application/json",
+    "user-agent": f"calibrant/{__version__}",
 }
+_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE = 10, 600
 _PARTLY_MASKED_KEY = re.compile(r"\bsk-[\w*-]{6,}")
 # A shorter one is a placeholder such as "ollama", which a reply may hold as a word.
 _SHORTEST_REAL_KEY = 16
 
 
 class Connection:
-    """The SDK's `post` sends a body as it is, so what is recorded is what was sent."""
+    """It sends a body as it is, so what is recorded is what was sent."""
 
     def __init__(self, sdk: str, endpoint: Endpoint) -> None:
-        import_module(sdk)  # slow, and would count as part of the first call's time
-        self._sdk_name, self._endpoint = sdk, endpoint
-        self._client: Any = None
+        self._sdk, self._endpoint = sdk, endpoint
+        self._is_sdks_own = endpoint.is_home and endpoint.provider_name == sdk
+        self._session: Any = None
         self._key: str | None = None
         self._was_reached = False
+        # These are slow, and would count as part of the first call's time.
+        import_module("aiohttp")
+        if self._is_sdks_own or sdk == "anthropic":
+            import_module(sdk)
 
     async def post(self, path: str, body: Json) -> Json:
-        from httpx2 import Response  # of the api extra, which importing this module must not need
+        from aiohttp import ClientError  # the base install must be able to import this module
 
-        sdk = import_module(self._sdk_name)
-        self._client = self._client or self._connect(sdk)
+        if self._session is None:
+            self._key = self._endpoint.key()
+            self._session = _session(self._endpoint.url, self._headers())
+        url, content = self._endpoint.url + path, _encoded(body)
         try:
-            response = await self._client.post(
-                self._endpoint.url + path, body=body, cast_to=Response
-            )
-        except sdk.APIStatusError as error:
-            response = error.response
-        except sdk.APIConnectionError as error:
+            async with self._session.post(url, data=content, allow_redirects=False) as response:
+                text = (await response.read()).decode(errors="replace")
+        except (ClientError, OSError) as error:
             raise self._connection_fault(error) from None
-        except UnicodeEncodeError:
-            raise RequestFailed("The request holds text that is not valid Unicode.") from None
         self._was_reached = True
-        text = response.content.decode(errors="replace")
-        return self._read(response.status_code, text, response.headers)
+        return self._read(response.status, text, response.headers)
 
     async def close(self) -> None:
-        client, self._client = self._client, None
-        if client is not None:
-            await client.close()
+        session, self._session = self._session, None
+        if session is not None:
+            await session.close()
 
-    def _connect(self, sdk: Any) -> Any:
-        self._key = self._endpoint.key()
-        is_sdks_own = self._endpoint.is_home and self._endpoint.provider_name == self._sdk_name
-        hooks = {"request": [] if is_sdks_own else [self._drop_ambient_headers]}
-        return getattr(sdk, _CLIENTS[self._sdk_name])(
-            api_key=self._key or "none",  # with no key, an SDK would look for one itself
-            base_url=self._endpoint.url,
-            max_retries=0,
-            http_client=sdk.DefaultAioHttpClient(follow_redirects=False, event_hooks=hooks),
-        )
-
-    async def _drop_ambient_headers(self, request: Any) -> None:
-        """The SDKs add an organisation and any custom headers from the environment."""
-        kept = [pair for pair in request.headers.raw if pair[0].lower() in _PLAIN_HEADERS]
-        if self._key:
-            kept.append((b"authorization", f"Bearer {self._key}".encode()))
-        request.headers = type(request.headers)(kept, encoding="ascii")
+    def _headers(self) -> dict[str, str]:
+        """An SDK adds an organisation and custom headers from the environment, which are for its
+        own provider alone."""
+        if self._is_sdks_own:
+            return _sdk_headers(self._sdk, self._key)
+        headers = dict(_PLAIN_HEADERS)
+        if self._sdk == "anthropic":
+            headers["anthropic-version"] = _sdk_headers(self._sdk, None)["anthropic-version"]
+        return headers | ({"authorization": f"Bearer {self._key}"} if self._key else {})
 
     def _read(self, status: int, text: str, headers: Any) -> Json:
         if self._key and len(self._key) >= _SHORTEST_REAL_KEY:
@@ -82,12 +83,10 @@ class Connection:
     def _connection_fault(self, error: Exception) -> Exception:
         from aiohttp import ClientConnectorError
 
-        causes: list[BaseException] = [error]
-        while causes[-1].__cause__ is not None:
-            causes.append(causes[-1].__cause__)
-        detail = self._without_key(str(causes[-1]) or str(error)).rstrip(".")
+        detail = re.sub(r"//\S*@", "//", str(error))  # a proxy's address may hold a password
+        detail = self._without_key(detail or type(error).__name__).rstrip(".")
         said = f"No reply from {self._endpoint.url}: {detail}."
-        if not self._was_reached and any(isinstance(c, ClientConnectorError) for c in causes):
+        if not self._was_reached and isinstance(error, ClientConnectorError):
             return ModelUnusable(f"{said} Check the address, and that the server is running.")
         return RetryLater(said)
 
@@ -97,8 +96,42 @@ class Connection:
         return _PARTLY_MASKED_KEY.sub("[key]", text)
 
 
+def _sdk_headers(sdk: str, key: str | None) -> dict[str, str]:
+    # With no key, an SDK would look for one itself.
+    client = getattr(import_module(sdk), _CLIENTS[sdk])(api_key=key or "none")
+    headers = [*client.auth_headers.items(), *client.default_headers.items()]
+    return {name.lower(): value for name, value in headers if isinstance(value, str)}
+
+
+def _session(url: str, headers: dict[str, str]) -> Any:
+    import aiohttp
+
+    scheme, host, *_ = urlsplit(url)
+    # The SDKs' certificates, since some builds of Python come with none.
+    trust = import_module("httpx2").create_ssl_context() if scheme == "https" else True
+    # aiohttp's `trust_env` would also send passwords from ~/.netrc.
+    proxies = {} if proxy_bypass(host) else getproxies()
+    proxy = proxies.get(scheme) or proxies.get("all")
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, ssl=trust, keepalive_timeout=4),
+        headers=headers,
+        proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
+        timeout=aiohttp.ClientTimeout(
+            sock_connect=_SECONDS_TO_CONNECT, sock_read=_SECONDS_OF_SILENCE
+        ),
+        cookie_jar=aiohttp.DummyCookieJar(),
+    )
+
+
+def _encoded(body: Json) -> bytes:
+    try:
+        return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
+    except UnicodeEncodeError:
+        raise RequestFailed("The request holds text that is not valid Unicode.") from None
+
+
 def _parsed(text: str) -> Any:
     try:
         return json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return text

@@ -29,9 +29,9 @@ class Text:
             offset += len(part)
         return tokens, spans
 
-    def spell(self, token: int) -> str:
+    def spell(self, *tokens: int) -> str:
         anchor, whole = self._tokenizer.batch_decode(
-            [self._anchor, [*self._anchor, token]], clean_up_tokenization_spaces=False
+            [self._anchor, [*self._anchor, *tokens]], clean_up_tokenization_spaces=False
         )
         return str(whole[len(anchor) :])
 
