@@ -17,6 +17,7 @@ from calibrant.analysis.verdicts import judge_model, usability
 from calibrant.errors import InputError
 from calibrant.results.audit import AuditResult, Check, Curves
 from calibrant.results.result import Finding, Measurement, slice_name
+from calibrant.results.stages import counting
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Signal
 
@@ -51,7 +52,8 @@ def audit_answers(
     judgements.sort(key=lambda judgement: usability(judgement.verdict))
     audit.compare_models(models)
     for columns in slicings:
-        parts = (audit.measure_slice(part) for part in everything.slices(columns))
+        slices = counting(list(everything.slices(columns)), "Measuring slices")
+        parts = (audit.measure_slice(part) for part in slices)
         audit.compare_slices([signals for part in parts for signals in part])
 
     if versus is not None and all(estimate.versus != versus for estimate in audit.estimates):
@@ -110,7 +112,8 @@ class _Audit:
 
     def measure_slice(self, rows: Group) -> list[list[Measured]]:
         """Measure each model in a slice and, where there are several, all of them together."""
-        models = [self._measure_group(g, self.signals_of[str(g.model)]) for g in rows.models()]
+        groups = counting(rows.models(), "Measuring models")
+        models = [self._measure_group(g, self.signals_of[str(g.model)]) for g in groups]
         self._pool(rows, models)
         return [[measured.only(contrasts.COMPARED) for measured in model] for model in models]
 

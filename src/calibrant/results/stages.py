@@ -1,6 +1,6 @@
 """How far an analysis has come, for whoever is watching. With no watcher it costs nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -28,13 +28,13 @@ def watching(label: str) -> Iterator[Stage]:
         _watched.reset(token)
 
 
-def counting(steps: Iterable[Step], total: int, label: str) -> Iterator[Step]:
+def counting(steps: Sequence[Step], label: str) -> Iterator[Step]:
     """The steps of a long loop. A loop within a counted one is not counted."""
     stage = _watched.get()
     if stage is None or stage.total is not None:
         yield from steps
         return
-    before, stage.label, stage.total = stage.label, label, total
+    before, stage.label, stage.total = stage.label, label, len(steps)
     try:
         for step in steps:
             yield step

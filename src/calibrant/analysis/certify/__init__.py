@@ -21,6 +21,7 @@ from calibrant.policy.policy import Policy
 from calibrant.policy.rule import AGREEMENT, Rule
 from calibrant.results.certify import POOLED, Certificate, CertifyResult
 from calibrant.results.result import Finding, Measurement, RowCounts
+from calibrant.results.stages import counting
 from calibrant.results.wording import counted, percent
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import proportion, wilson
@@ -61,7 +62,7 @@ def certify_answers(
     )
     wanted = {resolve(name, [str(group.model) for group in groups], "--model") for name in models}
     outcomes = []
-    for group in (group for group in groups if not wanted or group.model in wanted):
+    for group in counting([g for g in groups if not wanted or g.model in wanted], "Certifying"):
         rules.single_origin(group)
         outcomes.append(_certify(answers, group, chooser))
         if mates:

@@ -11,6 +11,7 @@ from calibrant.analysis.metacognition.conditions import with_conditions
 from calibrant.analysis.metacognition.plan import Plan, plan_cells
 from calibrant.errors import InputError
 from calibrant.results.metacognition import MetacognitionResult
+from calibrant.results.stages import counting
 from calibrant.stats.bins import Bins
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers
@@ -44,7 +45,7 @@ def analyse(
     resampler = Resampler.over(everything.items, resamples, seed)
     plans = list(plan_cells(everything, answers.signals, conditions, median_split, given_bins))
     _check_size(plans, resamples)
-    cells = [measure_cell(plan, resampler) for plan in plans]
+    cells = [measure_cell(plan, resampler) for plan in counting(plans, "Measuring groups")]
 
     by_model, unpaired = comparisons.between_models(cells, versus, conditions, resampler)
     by_slice, blind_spots = comparisons.blind_spots(cells, conditions)
