@@ -11,7 +11,8 @@ from calibrant.gate.service.app import application
 from calibrant.gate.service.server import server_of
 from calibrant.policy.policy import Guarantee, Policy
 from calibrant.policy.rule import Calibrator, Evidence, Rule, Term
-from calibrant.surrogate.assessment import Assessment, Identity, Suspect, settled
+from calibrant.surrogate.assessment import Assessment, Identity, settled
+from calibrant.surrogate.suspect import Suspect
 from calibrant.surrogate.writing import Written
 
 REVIEWER = "reviewer-token-0123456789"

@@ -10,7 +10,6 @@ from openai.types.chat import ChatCompletionMessage
 
 from calibrant import InputError
 from calibrant.surrogate.assessment import Assessment
-from calibrant.surrogate.forms import step_of
 
 MODES = [{"policy": policy()}, {"budget": "10%"}, {}]
 
@@ -95,16 +94,6 @@ def test_a_surrogate_that_can_score_nothing_is_refused_at_start_up(open_gate, sc
     scripted.assess_step = lambda step: Assessment(IDENTITY, unscored="The window is 8 tokens.")
     with pytest.raises(InputError, match=r"trial call\. The window is 8"):
         open_gate()
-
-
-@pytest.mark.parametrize(("hint", "shown"), [('{"…', None), ("9…", "9…"), ('"東…', '"東…')])
-def test_a_hint_is_shown_only_if_it_names_a_value(open_gate, scripted, hint, shown):
-    gate = open_gate(policy())
-    found = scripted.assess_step(step_of(MESSAGES, TOOLS, [call(BAD)]))
-    hinting = replace(found, suspect=replace(found.suspect, expected=hint))
-    scripted.assess_step = lambda step: hinting
-    decide(gate, BAD)
-    assert gate.reviews.waiting("held", 1)[0]["expected"] == shown
 
 
 def test_trim_accepts_a_score_on_the_latest_messages(open_gate, scripted):

@@ -3,10 +3,12 @@ import pickle
 
 import pytest
 
-from calibrant.surrogate.evidence import Inquiry
+from calibrant.surrogate.evidence import CallToken, Inquiry
 from calibrant.surrogate.forms import step_of
+from calibrant.surrogate.step import Call
 from calibrant.surrogate.surrogates import open_surrogate
-from calibrant.surrogate.writing import OPENING
+from calibrant.surrogate.suspect import Doubt
+from calibrant.surrogate.writing import OPENING, Written
 
 torch = pytest.importorskip("torch")
 
@@ -73,13 +75,57 @@ def test_each_readout_equals_a_plain_forward_pass(kind, folder_of, tokenizer, ro
 
 def test_a_real_model_doubts_the_wrong_value_and_says_what_it_expected(folder_of, row):
     surrogate = open_surrogate(f"hf/{folder_of('smol')}", device="cpu")
-    right, wrong = (
-        surrogate.assess(**row("Weather in Reno, NV for 3 days?", arguments=arguments))
-        for arguments in ({"city": "Reno, NV", "days": days} for days in (3, 9))
+    request = "Weather in San Luis Obispo, CA for 14 days?"
+    right, days, city = (
+        surrogate.assess(**row(request, arguments={"city": f"{city}, CA", "days": days}))
+        for city, days in [("San Luis Obispo", 14), ("San Luis Obispo", 9), ("Boise", 14)]
     )
-    assert right.score > wrong.score
-    assert (wrong.suspect.path, wrong.suspect.value) == ("weather.days", 9)
-    assert wrong.suspect.expected == "3…"
+    assert right.score > max(days.score, city.score)
+    assert (days.suspect.path, days.suspect.value, days.suspect.expected) == (
+        "weather.days",
+        9,
+        "14",
+    )
+    assert city.suspect.expected in ('"San Luis Obispo"', '"San Luis Obispo, CA"')
+
+
+@pytest.mark.parametrize(
+    ("arguments", "doubted", "instead", "expected"),
+    [
+        ({"a": 1024}, "2", '42, "b', "1042"),
+        ({"a": 1024}, "2", "4", "104…"),
+        ({"a": "12"}, ' "', " 12}", "12"),
+        ({"a": "Rome"}, "me", 'ma, \\"IT\\""}}]', r'"Roma, \"IT\""'),
+        ({"a": "Rome"}, '"}}', '",', '"Rome" and more after it'),
+        ({"a": ["Rome", "Oslo"]}, '", ', '"]', '"Rome" and nothing after it'),
+        ({"a": "Rome"}, '"}}', '"}', None),
+        ({"a": "Rome"}, ' "', ' {"', None),
+        ({"a": "Rome"}, ' "', ' ["', None),
+        ({}, " {}", ' {"a": [1]}}]', '{"a": [1]}'),
+        ({"a": "x" * 300 + "<"}, "<", "<= n", f"…{'x' * 40}<= n…"),
+    ],
+)
+def test_what_was_expected_is_a_value_and_never_punctuation(arguments, doubted, instead, expected):
+    written = Written([Call("f", arguments)], {})
+    value = written.values[0]
+    start = written.text.index(doubted, value.span[0] - 1)
+    token = CallToken(start, start + len(doubted), -5.0, -5.0, instead[:2], -0.1)
+    assert Doubt(written.text, value, token).suspect(instead).expected == expected
+
+
+@pytest.mark.parametrize("city", ["Reno, NV", "東京, JP"])
+def test_the_rewrite_is_what_greedy_decoding_writes(surrogate, folder_of, tokenizer, row, city):
+    from transformers import AutoModelForCausalLM
+
+    step = step_of(**row(arguments={"city": city}))
+    (evidence,) = surrogate.complete_batch([step])
+    doubted = Doubt.among(Written(step.calls, step.schemas), evidence.tokens, []).token
+    call = Inquiry(step, surrogate.reader).continuations[0]
+    before = call.whole[: len(call.context) + evidence.tokens.index(doubted)]
+    network = AutoModelForCausalLM.from_pretrained(folder_of("qwen3"))
+    greedy = network.generate(torch.tensor([before]), max_new_tokens=7, do_sample=False)[0]
+    assert len(evidence.instead) > len(doubted.likeliest)
+    assert tokenizer.decode(greedy).endswith(evidence.instead)
 
 
 def test_no_text_becomes_a_control_token(surrogate, row, tools):

@@ -41,8 +41,8 @@ def rows(row):
 
 @pytest.fixture
 def steps_weighed(surrogate, monkeypatch):
-    seen, score = [], surrogate.scorer.score
-    monkeypatch.setattr(surrogate.scorer, "score", lambda asked: seen.append(1) or score(asked))
+    seen, weigh = [], surrogate._weigh
+    monkeypatch.setattr(surrogate, "_weigh", lambda step: seen.append(step) or weigh(step))
     return seen
 
 
@@ -87,15 +87,15 @@ def test_the_command_keeps_the_rows_and_reports_true_figures(tmp_path, folder_of
 def test_an_interrupted_run_resumes_and_no_call_is_scored_twice(
     tmp_path, surrogate, rows, steps_weighed, monkeypatch
 ):
-    out, score = tmp_path / "out.jsonl", surrogate.scorer.score
+    out, weigh = tmp_path / "out.jsonl", surrogate._weigh
 
-    def interrupted(asked):
+    def interrupted(step):
         if len(steps_weighed) == 4:
             raise KeyboardInterrupt
-        return score(asked)
+        return weigh(step)
 
     with monkeypatch.context() as patch:
-        patch.setattr(surrogate.scorer, "score", interrupted)
+        patch.setattr(surrogate, "_weigh", interrupted)
         with pytest.raises(calibrant.Incomplete):
             calibrant.score(rows, output=out, surrogate=surrogate)
     assert not out.exists()

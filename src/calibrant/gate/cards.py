@@ -20,14 +20,12 @@ def card(proposal: Proposal, reading: Reading, assessment: Assessment) -> Json:
     else:
         text, request = Written(step.calls, step.schemas).text, step.request
     start, end = suspect.span if suspect else (len(text.removesuffix(CLOSING)),) * 2
-    expected = (suspect and suspect.expected) or ""
     return {
         "model": proposal.model,
         "request": request[:_REQUEST_SHOWN] + "…" * (len(request) > _REQUEST_SHOWN),
         "before": printable(text[:start].removeprefix(OPENING)),
         "marked": printable(text[start:end]),
         "after": printable(text[end:].removesuffix(CLOSING)),
-        # Punctuation alone, such as `{"…`, names no other value.
-        "expected": printable(expected) if any(map(str.isalnum, expected)) else None,
+        "expected": printable(suspect.expected) if suspect and suspect.expected else None,
         "waits_until": time.time() + proposal.waits if proposal.waits else None,
     }

@@ -1,8 +1,7 @@
 """From the surrogate's log-probabilities to the readouts, the score and the suspect argument."""
 
 import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -10,14 +9,14 @@ from typing import Any, NamedTuple
 from calibrant.policy.rule import BINDINGS
 from calibrant.results.score import READOUTS, SCORE
 from calibrant.surrogate import checks
-from calibrant.surrogate.evidence import CallToken, Evidence
+from calibrant.surrogate.evidence import Evidence
 from calibrant.surrogate.step import Step
-from calibrant.surrogate.writing import Span, Value, Written
+from calibrant.surrogate.suspect import Doubt, Suspect, surprise, tokens_of
+from calibrant.surrogate.writing import Written
 
 _BROKEN_RULE = 10.0
 """In nats, like the rest of the doubt: more than nearly any right call has in all."""
 _HALF_TRUST = 5.0
-_LEAD_IN, _LONG_VALUE = 40, 200
 _DISSENT = math.log(0.1)
 _DISSENTS = {
     "tool_logprob": "the surrogate expected another tool",
@@ -36,18 +35,6 @@ class Identity(NamedTuple):
     @property
     def fields(self) -> dict[str, str]:
         return dict(zip(BINDINGS, self, strict=True))
-
-
-@dataclass(frozen=True)
-class Suspect:
-    path: str
-    """As in `book.flights[0].date`, or `book#2.date` where there are several calls."""
-    value: Any
-    expected: str | None
-    """The value up to where the surrogate would have written otherwise, and its own next token."""
-    span: Span
-    """What to highlight in the assessment's `text`: the value or, of a long one such as a program,
-    the part around the token."""
 
 
 @dataclass(frozen=True)
@@ -93,18 +80,17 @@ def settled(step: Step, identity: Identity) -> Assessment | None:
     if (problem := checks.malformed(step, written)) is None:
         return None
     at = written.paths.index(problem.path)
-    call, suspect = (
-        step.calls[at],
-        Suspect(problem.path, step.calls[at].name, None, written.names[at]),
-    )
+    call = step.calls[at]
     if call.name in step.schemas:
         suspect = Suspect(problem.path, call.arguments, None, written.arguments[at])
+    else:
+        suspect = Suspect(problem.path, call.name, None, written.names[at])
     return Assessment(identity, 0.0, {"schema_valid": 0.0}, suspect, [str(problem)], written.text)
 
 
 def assessed(step: Step, evidence: Evidence, identity: Identity) -> Assessment:
     written = Written(step.calls, step.schemas)
-    values = [_tokens_of(value, evidence.tokens) for value in written.values]
+    values = [tokens_of(value, evidence.tokens) for value in written.values]
     invalid, slips = list(checks.schema_problems(step, written)), list(checks.slips(step, written))
     in_values = {token for tokens in values for token in tokens}
     readouts = {
@@ -117,9 +103,9 @@ def assessed(step: Step, evidence: Evidence, identity: Identity) -> Assessment:
         "completeness": min(evidence.endings),
         "schema_valid": float(not invalid),
     }
-    surprises = [list(_surprises(*pair)) for pair in zip(written.values, values, strict=True)]
+    pairs = zip(written.values, values, strict=True)
     doubt = (
-        math.fsum(surprise for some in surprises for surprise in some)
+        math.fsum(surprise(value, token) for value, tokens in pairs for token in tokens)
         - readouts["tool_logprob"]
         - readouts["completeness"]
         + _BROKEN_RULE * (bool(invalid) + bool(slips))
@@ -128,50 +114,9 @@ def assessed(step: Step, evidence: Evidence, identity: Identity) -> Assessment:
         identity,
         score=_HALF_TRUST / (_HALF_TRUST + doubt),
         readouts=readouts,
-        suspect=_suspect(written, values, surprises, invalid + slips),
+        suspect=Doubt.among(written, evidence.tokens, invalid + slips).suspect(evidence.instead),
         problems=[str(each) for each in invalid + slips]
         + [words for name, words in _DISSENTS.items() if readouts[name] < _DISSENT],
         text=written.text,
         messages_cut=evidence.messages_cut,
     )
-
-
-def _tokens_of(value: Value, tokens: Sequence[CallToken]) -> Sequence[CallToken]:
-    """Those that spell any of it."""
-    start, end = value.span
-    first = bisect_right(tokens, start, key=lambda token: token.end)
-    return tokens[first : bisect_left(tokens, end, key=lambda token: token.start)]
-
-
-def _surprises(value: Value, tokens: Sequence[CallToken]) -> Iterator[float]:
-    """A token that only closes the value counts half. It also says that no argument follows, and
-    leaving out an optional one is often harmless."""
-    end = value.span[1] - isinstance(value.value, str)
-    return (-token.logprob / (2 if token.start >= end else 1) for token in tokens)
-
-
-def _suspect(
-    written: Written,
-    values: Sequence[Sequence[CallToken]],
-    surprises: Sequence[Sequence[float]],
-    problems: Sequence[checks.Problem],
-) -> Suspect:
-    """The value with the most surprising token, among those that break a rule if any do."""
-    broken = {each.path for each in problems} - set(written.paths)
-    faulty = [not broken.isdisjoint(_enclosing(value.path)) for value in written.values]
-    at = max(range(len(values)), key=lambda n: (faulty[n], max(surprises[n])))
-    value, token = written.values[at], values[at][surprises[at].index(max(surprises[at]))]
-    expected = None
-    if token.likeliest_logprob > token.logprob:
-        lead_in = written.text[value.span[0] : token.start]
-        shown = f"…{lead_in[-_LEAD_IN:]}" if len(lead_in) > _LEAD_IN else lead_in
-        expected = f"{shown}{token.likeliest}".lstrip(" ") + "…"
-    start, end = value.span
-    if end - start > _LONG_VALUE:
-        start, end = max(start, token.start - _LEAD_IN), min(end, token.end + _LEAD_IN)
-    return Suspect(value.path, value.value, expected, (start, end))
-
-
-def _enclosing(path: str) -> list[str]:
-    """The path, and those of the lists and objects that it lies in."""
-    return [path, *(path[:at] for at, mark in enumerate(path) if mark in ".[")]

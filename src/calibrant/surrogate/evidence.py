@@ -42,6 +42,8 @@ class Evidence:
     messages_cut: int
     input_tokens: int
     output_tokens: int = 0
+    instead: str = ""
+    """What the surrogate would have written from the suspect's most surprising token on."""
 
     def to_json(self) -> Json:
         return vars(self)

@@ -13,6 +13,7 @@ from calibrant.models.protocol import RequestFailed
 from calibrant.surrogate.assessment import Assessment, Identity, assessed, settled
 from calibrant.surrogate.evidence import Evidence, Inquiry
 from calibrant.surrogate.forms import step_of
+from calibrant.surrogate.rewrite import Rewrite
 from calibrant.surrogate.step import Step
 
 if TYPE_CHECKING:
@@ -108,7 +109,10 @@ class LocalSurrogate(Surrogate):
 
     def _weigh(self, step: Step) -> Evidence:
         inquiry = Inquiry(step, self.reader)
-        return inquiry.evidence(self.scorer.score(inquiry.continuations))
+        rewrite = Rewrite(step, self.reader, inquiry, self.scorer.score(inquiry.continuations))
+        while rewrite.continuations:
+            rewrite.extend(self.scorer.score(rewrite.continuations))
+        return rewrite.evidence
 
     def _setting(self) -> str:
         from calibrant.models.local.loading import best_device, best_precision
@@ -127,7 +131,11 @@ class ServedSurrogate(Surrogate):
 
     async def complete(self, step: Step) -> Evidence:
         inquiry = Inquiry(step, self.reader)
-        return inquiry.evidence(await self._scorer.fetch(inquiry.continuations))
+        scores = await self._scorer.fetch(inquiry.continuations)
+        rewrite = Rewrite(step, self.reader, inquiry, scores)
+        while rewrite.continuations:
+            rewrite.extend(await self._scorer.fetch(rewrite.continuations))
+        return rewrite.evidence
 
     async def disconnect(self) -> None:
         await self._scorer.disconnect()
