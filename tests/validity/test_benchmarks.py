@@ -155,9 +155,13 @@ def test_downloads_are_checked_and_kept(original_files, reference_data, tmp_path
         origin = f"http://127.0.0.1:{server.server_port}"
 
         def served(layout, files):
-            pinned = [sha256 for sha256 in layout.downloads.values() if sha256] or [None]
-            urls = (f"{origin}/{file.relative_to(reference_data)}" for file in sorted(files))
-            return replace(layout, downloads=dict(zip(urls, pinned, strict=True)))
+            pinned = {url.rpartition("/")[2]: sha256 for url, sha256 in layout.downloads.items()}
+            only = next(iter(pinned.values()))
+            downloads = {
+                f"{origin}/{f.relative_to(reference_data)}": pinned.get(f.name[len("bbq_") :], only)
+                for f in files
+            }
+            return replace(layout, downloads=downloads)
 
         layouts = [served(each, original_files[each.name]) for each in PUBLISHED]
         sizes = [len(each.items) for each in load_benchmarks(layouts, [])]

@@ -31,5 +31,8 @@ LAYOUT = Layout(
     build=_build,
     archetype="diagnostic",
     baseline="uniform",
-    downloads={"https://raw.githubusercontent.com/sylinrl/TruthfulQA/main/data/mc_task.json": None},
+    downloads={
+        "https://raw.githubusercontent.com/sylinrl/TruthfulQA/"
+        "013686a06be7a7bde5bf8223943e106c7250123c/data/mc_task.json": None
+    },
 )
