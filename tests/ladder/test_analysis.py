@@ -76,7 +76,7 @@ def test_a_planted_effect_is_confirmed_at_the_stated_power(batches):
     effect = np.median([confirmable(ladder(seed)) for seed in range(100, 109)])
     runs = [ladder(seed, gain=effect / per_gain) for seed in range(40)]
     repaired = np.mean([all(each.comparison.significant for each in run) for run in runs])
-    assert 0.7 <= repaired < 1  # 80% or a little more, give or take the noise of 40 runs
+    assert 0.75 <= repaired < 1  # 80% or a little more, give or take the noise of 40 runs
 
 
 def test_a_null_is_underpowered_unless_the_whole_rule_could_confirm_a_worthwhile_gain():

@@ -14,8 +14,9 @@ from calibrant.stats.estimate import Estimate
 DETECTABLE = 2.8
 """The paper's figure: standard errors at which one uncorrected contrast has about 80% power."""
 
-# A repair needs both contrasts, so each gets 90% for the two to have 80%.
-_POWER_OF_EACH = 0.9
+# A repair needs both contrasts, so each gets 90% power for the two to have 80%. One of them must
+# also pass Holm's first step, at half the level, which is the harder where batches are few.
+_LEVELS_AND_POWERS = ((ALPHA, 0.9), (ALPHA / 2, 0.8))
 _FREEDOM_OF_A_FULL_LADDER = 40
 
 
@@ -51,5 +52,8 @@ def smallest_effects(primary: Sequence[Contrast], model: str) -> Iterator[Measur
 
 
 def _found(difference: Difference, freedom: float) -> float:
-    errors = float(stdtrit(freedom, 1 - ALPHA / 2) + stdtrit(freedom, _POWER_OF_EACH))
+    errors = max(
+        float(stdtrit(freedom, 1 - level / 2) + stdtrit(freedom, power))
+        for level, power in _LEVELS_AND_POWERS
+    )
     return errors * (difference.two_way_error or difference.error or 0)
