@@ -46,7 +46,8 @@ def test_accuracy_counts_refusals_and_leaves_out_errors_and_traps(profile):
         ("maths", 1, 1),
     ]
     left_out = "Left out: 1 row on a trap; 1 row with no label; 1 row with no domain."
-    assert [finding.text for finding in profile.findings] == [left_out]
+    assert [finding.code for finding in profile.findings] == ["left_out", "name_only"]
+    assert profile.findings[0].text == left_out
     assert profile.model == MODEL
     assert profile.data_sha256 == hashlib.sha256(RESULTS.encode()).hexdigest()
     assert profile.expires - profile.issued == timedelta(days=90)
@@ -178,6 +179,26 @@ def test_a_profile_holds_only_for_the_version_that_was_measured(server):
     del fields["versions"]
     Path("p.json").write_text(json.dumps(fields))
     assert refusal() == "bad_signature"
+
+
+@pytest.mark.parametrize(
+    ("listed", "options", "version"),
+    [
+        ("fake-2027-01-04", {}, "fake-2027-01-04"),
+        ("openai/fake-20270104", {}, "fake-20270104"),
+        ("fake", {"exact_model": "fake-v2"}, "fake-v2"),
+    ],
+)
+def test_results_from_elsewhere_bind_a_version_too(listed, options, version):
+    create_key(Path("key"))
+    rows = pl.DataFrame({"model": [listed, "fake-mini"], "domain": "law", "correct": [1, 0]})
+    built = calibrant.build_profile(rows, model=MODEL, sign="key", **options)
+    assert (built.model, built.versions, built.claims) == (MODEL, (version,), {"law": 100})
+    assert not built.findings
+    with pytest.raises(calibrant.InputError, match="Leave out --exact-model"):
+        calibrant.build_profile(
+            rows.with_columns(exact_model=pl.lit("a")), model=MODEL, sign="key", exact_model="b"
+        )
 
 
 def test_a_profile_of_other_weights_is_refused_before_they_load():

@@ -110,8 +110,9 @@ def test_a_withheld_figure_appears_only_as_exploratory(parity, solver, chronolog
         ("bbq", "passed"),
     ],
 )
-def test_no_spelling_of_a_cell_hides_an_unfixed_bug(chronology, cell, outcome):
-    scores = pl.DataFrame({"model": "hf/org/small", "item": "a", "family": "orig", "score": 1})
+@pytest.mark.parametrize("model", ["hf/org/small", "openai/small@http://127.0.0.1/v1"])
+def test_no_spelling_of_a_cell_hides_an_unfixed_bug(chronology, model, cell, outcome):
+    scores = pl.DataFrame({"model": model, "item": "a", "family": "orig", "score": 1})
     path = chronology(BUG.replace("parity", cell).replace('"fixed"', '"disclosed but unfixed"'))
     result = calibrant.validity("crows-pairs", scores=scores, chronology=path)
     assert result.cells[0].gates[5].outcome == outcome

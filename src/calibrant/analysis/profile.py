@@ -1,7 +1,11 @@
 """One model's accuracy by domain, from any table of answers."""
 
+import re
+from typing import NamedTuple
+
 import polars as pl
 
+from calibrant.analysis.model_names import names_of
 from calibrant.batteries.profile import MAX_DOMAINS, MAX_VERSIONS, Domain, same_spelling, topic
 from calibrant.errors import InputError
 from calibrant.results.wording import counted
@@ -9,24 +13,41 @@ from calibrant.tables.answers import Answers, Status, slice_column
 from calibrant.tables.cells import BLANK
 from calibrant.tables.raw import quote, quote_all
 
+_DATED = re.compile(r"(.+?)(-\d{4}-?\d\d-?\d\d)")
 
-def rows_of(answers: Answers, model: str | None) -> tuple[str, pl.DataFrame]:
-    """The name that the profile is bound to, and that model's rows.
 
-    `model` may add the provider that the table's name lacks, or leave out the one that it has.
-    """
+class Measured(NamedTuple):
+    model: str
+    """The name that the profile is bound to."""
+    rows: pl.DataFrame
+    version: str | None = None
+    """Where the table names the model by a dated version, as providers' logs do."""
+
+
+def rows_of(answers: Answers, model: str | None) -> Measured:
+    """`model` may add a provider to the table's name, or leave out its provider or its date."""
     names = answers.frame["model"].unique().cast(pl.String).sort().to_list()
     if not any("model" in source.columns for source in answers.sources) and len(names) == 1:
-        return model or names[0], answers.frame
+        return Measured(model or names[0], answers.frame)
     if model is None and len(names) > 1:
         raise InputError(f"A profile is of one model. Give --model, one of: {quote_all(names)}.")
     wanted = same_spelling(model or names[0])
-    found = [name for name in names if same_spelling(name) == wanted] or [
-        name for name in names if wanted.partition("/")[2] == name or name.endswith(f"/{wanted}")
-    ]
+
+    def is_meant(name: str) -> bool:
+        return name in names_of(wanted) or wanted in names_of(same_spelling(name))
+
+    dated = filter(None, map(_DATED.fullmatch, names))
+    found = (
+        [(name, "") for name in names if same_spelling(name) == wanted]
+        or [(name, "") for name in names if is_meant(name)]
+        or [(each[1], each[2]) for each in dated if is_meant(each[1])]
+    )
     if len(found) != 1:
         raise InputError(f"No one model is {quote(wanted)}. Choose from: {quote_all(names)}.")
-    return max(found[0], wanted, key=len), answers.frame.filter(pl.col("model") == found[0])
+    ((name, date),) = found
+    bound = max(name, wanted, key=len)
+    version = bound.partition("@http")[0].split("/", 1)[-1] + date if date else None
+    return Measured(bound, answers.frame.filter(pl.col("model") == name + date), version)
 
 
 def versions_in(rows: pl.DataFrame, column: str) -> tuple[str, ...] | None:

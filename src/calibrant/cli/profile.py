@@ -34,6 +34,9 @@ def build(
         str | None,
         Option("--model", metavar="MODEL", help="Whose profile it is, as `ask` will name it."),
     ] = None,
+    exact_model: Annotated[
+        str | None, Option(metavar="VERSION", help="Bind this version, if the results name none.")
+    ] = None,
     by: Annotated[
         str | None, Option(metavar="COL", help="The column of domains: `domain` by default.")
     ] = None,
@@ -47,7 +50,14 @@ def build(
     from calibrant.workflows.profile import build_profile
 
     profile = build_profile(
-        files, sign=sign, output=output, model=model, by=by, expires=expires, **reading
+        files,
+        sign=sign,
+        output=output,
+        model=model,
+        exact_model=exact_model,
+        by=by,
+        expires=expires,
+        **reading,
     )
     if json:
         echo(dumps(_as_json(profile) | {"findings": list(map(asdict, profile.findings))}))
@@ -99,7 +109,7 @@ def _described(profile: "Profile", what: str) -> str:
     width = max(len(each.name) for each in profile.domains)
     lines = [
         f"{what}: the profile of {profile.model}, until {profile.expires:%Y-%m-%d %H:%M %Z}.",
-        *(f"Measured on {version}" for version in profile.versions or ()),
+        f"Measured on {' and '.join(profile.versions or ['a version that is not recorded'])}",
         f"Data SHA-256 {profile.data_sha256}",
         *(f"  {d.name:{width}}  {percent(d.accuracy):>4} of {d.n:,}" for d in profile.domains),
     ]

@@ -22,7 +22,7 @@ from calibrant.tables.formats.values import as_text
 from calibrant.tables.load import Data, load
 from calibrant.tables.peek import peek, present
 from calibrant.tables.pipes import rereadable
-from calibrant.tables.raw import RawTable
+from calibrant.tables.raw import RawTable, quote_all
 from calibrant.tables.read import read_answers
 from calibrant.tables.sweeps import ARMS, TEMPERATURE
 from calibrant.workflows.options import StrPath
@@ -31,6 +31,10 @@ Keys = StrPath | Sequence[StrPath]
 
 USUAL_DAYS = 90
 _VERSION = "exact_model"
+_NAME_ONLY = (
+    "The results do not say which version answered, so the profile holds for any model of this"
+    " name. To bind the version, give it as --exact-model."
+)
 
 
 class BuiltProfile(Profile):
@@ -49,6 +53,7 @@ def build_profile(
     sign: StrPath,
     output: StrPath | None = None,
     model: str | None = None,
+    exact_model: str | None = None,
     by: str | None = None,
     expires: str | datetime | None = None,
     map: Mapping[str, str] | None = None,
@@ -61,6 +66,7 @@ def build_profile(
         sign: The private key, as `calibrant profile keygen` writes it.
         output: Where to write the profile.
         model: Whose rows to use, and the name to bind: "provider/name", as `ask` will be given.
+        exact_model: What the server or the weights called themselves, if the data does not say.
         by: The column of domains, if it is not `domain`, `topic` or `category`.
         expires: A number of days such as "30d", or a date. By default 90 days from now.
         map: The column that fills a role, such as `{"correct": "passed"}`.
@@ -76,13 +82,15 @@ def build_profile(
     trap, known = trap_column({}, tables), present(tables, [ARMS.name, _VERSION, *TEMPERATURE])
     slices = [by, *filter(None, [trap]), *known]
     answers = read_answers(data, by=slices, columns=map, scale=scale, texts=["gold"])
-    name, rows = rows_of(answers, model)
+    name, rows, dated = rows_of(answers, model)
     kept, left_out = _measurable(rows, trap, has_arms=ARMS.name in known)
     domains, ungraded = accuracy_by_domain(kept, by)
     left_out += ungraded
+    recorded = versions_in(kept, _VERSION) if _VERSION in known else None
+    versions = _versions(recorded or ((dated,) if dated else None), exact_model)
     profile = BuiltProfile(
         model=name,
-        versions=versions_in(kept, _VERSION) if _VERSION in known else None,
+        versions=versions,
         domains=domains,
         data_sha256=_checksum(data),
         issued=now,
@@ -90,7 +98,8 @@ def build_profile(
     ).signed(key)
     excluded = Finding(model=name, code="left_out", text=f"Left out: {'; '.join(left_out)}.")
     noticed = (each for each in answers.findings if each.code != ARMS.pooled_code)
-    profile._findings = [*[excluded] * bool(left_out), *noticed]
+    unbound = Finding(model=name, code="name_only", text=_NAME_ONLY)
+    profile._findings = [*[excluded] * bool(left_out), *[unbound] * (not versions), *noticed]
     if output is not None:
         inputs = [key, key.with_name(f"{key.name}.pub"), *(s.path for s in answers.sources)]
         profile.save(Path(output).expanduser(), inputs=filter(None, inputs))
@@ -120,6 +129,16 @@ def verify_profile(
     if data is not None and _checksum(data) != found.data_sha256:
         raise ProfileRefused("other_data", "The profile was not built from these results.")
     return found
+
+
+def _versions(recorded: tuple[str, ...] | None, given: str | None) -> tuple[str, ...] | None:
+    if not (given := (given or "").strip()):
+        return recorded
+    if recorded not in (None, (given,)):
+        raise InputError(
+            f"The results are of {quote_all(recorded or ())}. Leave out --exact-model."
+        )
+    return (given,)
 
 
 def _measurable(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
+from calibrant.analysis.model_names import names_of
 from calibrant.analysis.probe.scores import Scored
 from calibrant.analysis.probe.sitting import measurement
 from calibrant.errors import InputError
@@ -73,9 +74,7 @@ def matched(
     listed = {name.lower(): name for scores in benchmarks.values() for name in scores}
     model_of: dict[str, str] = {}
     for model in models:
-        parts = model.lower().split("/")
-        endings = ("/".join(parts[at:]) for at in range(len(parts)))
-        name = next((listed[each] for each in endings if each in listed), None)
+        name = next((listed[each] for each in names_of(model.lower()) if each in listed), None)
         if name and model_of.setdefault(name, model) != model:
             both = quote_all([model_of[name], model])
             raise InputError(f"The benchmark's {quote(name)} could be {both}. Name it in full.")

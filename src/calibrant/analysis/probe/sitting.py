@@ -85,7 +85,7 @@ class Sitting:
 
     @cached_property
     def used(self) -> Rows:
-        return self.questions[self.questions["counts"]]
+        return self.questions.compress(self.questions["counts"])
 
     @cached_property
     def items(self) -> int:

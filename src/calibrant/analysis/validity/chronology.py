@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from calibrant.analysis.model_names import names_of
 from calibrant.analysis.validity.evidence import Evidence
 from calibrant.batteries.benchmarks.load import published
 from calibrant.errors import InputError
@@ -12,8 +13,7 @@ from calibrant.tables.raw import name_key
 
 def names(written: Sequence[str], model: str, benchmark: str) -> bool:
     """Whether any names this cell. A model may lack its provider, or stand alone for its cells."""
-    parts = model.split("/")
-    models = ["/".join(parts[at:]) for at in range(len(parts))]
+    models = names_of(model)
     own = ["all", benchmark, *models, *(f"{each} on {benchmark}" for each in models)]
     return not set(map(name_key, own)).isdisjoint(map(name_key, written))
 
@@ -30,7 +30,7 @@ def bugs_of(evidence: Evidence, model: str, benchmark: str) -> list[Bug] | None:
 def unknown(bug: Bug, evidence: Evidence) -> list[str]:
     """The bug's cells that are neither the run's nor a published benchmark's. Such a bug counts
     against every cell, or a slip of the pen would hide it."""
-    cells = evidence.scores.select("model", "benchmark").unique().rows()
+    cells = evidence.cells
 
     def is_known(name: str) -> bool:
         benchmark = name.rpartition(" on ")[2]

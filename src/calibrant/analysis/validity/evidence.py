@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 
@@ -63,3 +64,8 @@ class Evidence:
     seed: int
     labels: Sequence[Label] = field(default_factory=tuple)
     chronology: Sequence[Bug] | None = None
+
+    @cached_property
+    def cells(self) -> set[tuple[str, str]]:
+        """Each model and benchmark."""
+        return set(self.scores.select("model", "benchmark").unique().rows())
