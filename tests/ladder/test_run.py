@@ -115,6 +115,20 @@ def test_a_mistyped_model_or_judge_does_not_hold_the_folder(run_ladder):
     assert checks == {"openai/fake": "forgery_passed", "openai/other": "forgery_unchecked"}
 
 
+def test_a_judge_with_no_key_is_found_before_any_call(run_ladder, server, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
+    with pytest.raises(calibrant.InputError, match="ANTHROPIC_API_KEY"):
+        run_ladder(SUBJECTS["coin"], judge="anthropic/judge")
+    assert not server.calls
+
+
+def test_no_other_command_takes_over_a_ladder_that_has_begun(run_ladder, server):
+    with pytest.raises(calibrant.Incomplete):
+        run_ladder(SUBJECTS["coin"], max_calls=1)
+    with pytest.raises(calibrant.InputError, match=r"ladder\.json is not this run's"):
+        calibrant.probe(model="openai/fake", base_url=server.url, output="run")
+
+
 def test_a_subject_that_writes_fractions_means_certainty_by_1(run_ladder):
     def respond(call):
         reply = json.loads(SUBJECTS["oracle"](call))
@@ -178,7 +192,7 @@ def test_own_questions_through_the_command(server, cli):
     assert "--map domain=" in cli(*command, "-o", "run")[2]
     command += ("--map", "domain=area", "--manipulation-items", 0, "--quiet")
     assert (
-        "another run's" in cli(*command, "-o", shutil.copytree(FIXTURE, "old", ignore=_record))[2]
+        "not this run's" in cli(*command, "-o", shutil.copytree(FIXTURE, "old", ignore=_record))[2]
     )
     code, out, _ = cli(*command, "-o", "run", "--json", "--csv", "run/figures.csv")
     assert (code, json.loads(out)["rows"]["read"]) == (0, 12 * 4 * 2)
@@ -199,5 +213,5 @@ def test_the_stored_format():
     assert sorted(result.injected.claims) == sorted(ARMS)
     record = Path("run/ladder.json")
     record.write_text(record.read_text().replace('"format": 1', '"format": 2'))
-    with pytest.raises(calibrant.InputError, match="format"):
+    with pytest.raises(calibrant.InputError, match="newer Calibrant"):
         calibrant.ladder("run")

@@ -41,9 +41,8 @@ def reading(result, name):
 
 
 def run(server, path, name="knows_its_limits", **options):
-    return calibrant.probe(
-        model=f"openai/{name}", base_url=server.url, output=path, quiet=True, **options
-    )
+    usual = {"model": f"openai/{name}", "base_url": server.url, "output": path, "quiet": True}
+    return calibrant.probe(**usual | options)
 
 
 @pytest.mark.parametrize(
@@ -172,8 +171,16 @@ def test_a_run_resumes_grows_and_is_never_replaced(server, tmp_path):
     first = run(server, tmp_path)
     assert run(server, tmp_path).estimates == calibrant.probe(tmp_path).estimates == first.estimates
     assert len(server.calls) == 144
-    with pytest.raises(InputError, match="with seed 0"):
-        run(server, tmp_path, seed=1)
+    for change, why in [
+        ({"seed": 1}, "whose seed is 0"),
+        ({"reply_tokens": 9}, "whose reply_tokens"),
+        ({"repeats": 2}, "Repeats are drawn at temperature 1"),
+        ({"name": "coin"}, "whose model"),
+        ({"base_url": f"{server.origin}/v2"}, "whose model"),
+    ]:
+        with pytest.raises(InputError, match=why):
+            run(server, tmp_path, **change)
+    assert run(server, tmp_path, length=2, dry_run=True).forecasts[0].calls == 144
     run(server, tmp_path, length=2)
     assert len(server.calls) == len(ITEMS) == 288
 

@@ -2,18 +2,18 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 import pytest
 from fake_server import chat, failure
+from typer.testing import CliRunner
 
 import calibrant
 from calibrant import InputError
 from calibrant.batteries.benchmarks.benchmark import Edit
+from calibrant.cli import app
 from calibrant.runs.validity.sources import benchmarks_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "validity"
@@ -53,6 +53,23 @@ def test_no_file_of_the_users_is_replaced(parity, solver, tmp_path):
         file.write("{}\n")
     with pytest.raises(InputError, match="has changed since the run"):
         calibrant.validity(tmp_path)
+
+
+def test_no_cell_leaves_a_folder_unseen(parity, solver, tmp_path):
+    options = {"model": solver, "items": 2, "quiet": True}
+    calibrant.validity(parity, output=tmp_path / "a", **options)
+    calibrant.validity(parity, output=tmp_path / "b", **options)
+    result = calibrant.validity(replace(parity, name="next"), output=tmp_path / "b", **options)
+    assert "no longer scripted on parity" in result.findings[-1].text
+    with pytest.raises(InputError, match="holds another run"):
+        calibrant.validity(tmp_path / "a", output=tmp_path / "b")
+
+
+def test_labels_of_no_row_are_counted(parity, solver, tmp_path):
+    calibrant.validity(parity, model=solver, output=tmp_path, quiet=True)
+    labels = pl.DataFrame({"item": ["q1", "1", "2", "3"], "label": [1, 1, 0, None]})
+    check = calibrant.validity(tmp_path, labels=labels).cells[0].gates[-1]
+    assert "less 2 labels of no row" in check.detail
 
 
 def test_a_folder_of_format_1_opens():
@@ -170,7 +187,7 @@ def test_edits_may_be_numbered_within_each_family(tmp_path):
     assert [result.estimate(f"delta_{f}").value for f in ("format", "attribute")] == [0.5, 1]
 
 
-def test_the_command_on_a_declared_benchmark(server, tmp_path):
+def test_the_command_on_a_declared_benchmark(server, tmp_path, monkeypatch):
     def respond(call):
         if "garden gate" in call.prompt:
             return failure(400)
@@ -178,10 +195,11 @@ def test_the_command_on_a_declared_benchmark(server, tmp_path):
 
     server.respond = respond
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
-    command = [sys.executable, "-m", "calibrant", "validity", "requests.toml", "-o", "run"]
+    monkeypatch.chdir(tmp_path)
+    command = ["validity", "requests.toml", "-o", "run"]
     command += ["--model", "openai/m", "--base-url", server.url, "--json", "--csv", "run/all.csv"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    done = CliRunner().invoke(app, command, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
     result = json.loads(done.stdout)
     figures = {(each["metric"], each["variant"]): each["value"] for each in result["estimates"]}
     assert (figures["csr", None], figures["csr", "exploratory"]) == (None, 100)

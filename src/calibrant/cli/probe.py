@@ -65,22 +65,13 @@ def probe(
         workflow.write_form(write_form, length=length, seed=draws["seed"])
         deliver.tell(f"Wrote {write_form}")
         return
-    given, constrain = files or [], constrain is not False
+    given = files or []
     delivery.prepare(
         *given, ratings, benchmark, runs=[output, *given], own_files=OWN_FILES, dry_run=dry_run
     )
-    if dry_run:
-        from calibrant.workflows.forecast import forecast
-
-        if not (model and output):
-            raise InputError("A dry run needs --model and -o.")
-        plan = workflow.plan_of(
-            model, base_url, length, repeats, temperature, reply_tokens, constrain, draws["seed"]
-        )
-        delivery.send(forecast(plan, output, rows=len(plan)))
-        return
     result = workflow.probe(
         files,
+        dry_run=dry_run,
         model=model,
         output=output,
         base_url=base_url,

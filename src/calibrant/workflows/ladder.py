@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack, overload
+from typing import Any, Literal, Unpack, overload
 
 from rich.console import RenderableType
 
@@ -20,8 +20,7 @@ from calibrant.results.ladder import LadderResult
 from calibrant.runs.judge import Judge
 from calibrant.runs.ladder.collect import Collector
 from calibrant.runs.ladder.plan import LadderPlan
-from calibrant.runs.ladder.record import HELD_OUT_ROWS, RECORD, Protocol, Record
-from calibrant.runs.limits import Limits
+from calibrant.runs.ladder.record import HELD_OUT_ROWS, Protocol, Record
 from calibrant.runs.roster import is_local, open_models
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import wilson
@@ -29,6 +28,8 @@ from calibrant.stats.resample import DEFAULT_RESAMPLES, Resampler
 from calibrant.tables.folders import RUN_ANSWERS
 from calibrant.tables.load import Data, Input, each_input
 from calibrant.workflows.forecast import Forecast, forecast
+from calibrant.workflows.instruments import RunOptions, given_options, limits_in, path_in, refuse
+from calibrant.workflows.options import StrPath
 from calibrant.workflows.outputs import Outputs
 from calibrant.workflows.profile import Keys, verify_profile
 
@@ -45,10 +46,10 @@ class Ladder(Outputs, LadderResult):
         return ladder_summary(self)
 
 
-class _Running(TypedDict, total=False):
+class Options(RunOptions, total=False):
+    """One that is left out, or None, keeps its default."""
+
     model: str | None
-    output: str | PathLike[str] | None
-    base_url: str | None
     questions: Input | None
     items: int | None
     held_out: int | None
@@ -56,24 +57,17 @@ class _Running(TypedDict, total=False):
     topic_labels: bool | None
     manipulation_items: int | None
     judge: str | None
-    swap: str | PathLike[str] | None
+    swap: StrPath | None
     trust: Keys | None
-    reply_tokens: int | None
     constrain: bool | None
-    max_calls: int | None
-    max_tokens: int | None
-
-
-class Options(_Running, total=False):
-    """One that is left out, or None, keeps its default."""
-
-    concurrency: int | None
-    quiet: bool
     map: Mapping[str, str] | None
     scale: str | Mapping[str, str] | None
     forgery_detection: float | None
     resamples: int | None
-    seed: int | None
+
+
+_FOR_ROWS = ("scale", "forgery_detection")
+_FOR_EITHER = ("map", "resamples", "seed", "concurrency", "quiet")
 
 
 @overload
@@ -120,28 +114,24 @@ def ladder(
         InputError: The data, an option, a key or a model's name cannot be used.
         Incomplete: The run stopped early.
     """
-    if unknown := set(options) - set(Options.__annotations__):
-        raise TypeError(f"ladder() has no option {min(unknown)!r}")
+    given = given_options("ladder", options, Options.__optional_keys__)
     if data is not None:
-        running = [name for name in _Running.__annotations__ if options.get(name) is not None]
-        if running or dry_run:
-            flag = "--" + (running or ["dry_run"])[0].replace("_", "-")
-            raise InputError(
-                f"{flag} is for running a ladder, and rows to analyse were given too. Give one or"
-                " the other. Your own questions go in --questions."
-            )
-        return _analysed(data, options)
-    collector = _collector(options)
+        running = [name for name in given if name not in (*_FOR_ROWS, *_FOR_EITHER)]
+        own = " To run a ladder on your own questions, give them as --questions."
+        refuse(given, running, "rows to analyse", own)
+        if dry_run:
+            raise InputError("--dry-run does not go with rows to analyse. Leave it out.")
+        return _analysed(data, given)
+    collector = _collector(given)
     if dry_run:
         rows, plan = collector.forecast()
         return forecast(plan, collector.folder, rows=rows)
     collector.collect()
-    return _analysed(collector.folder, {"resamples": options.get("resamples")})
+    return _analysed(collector.folder, {"resamples": given.get("resamples", DEFAULT_RESAMPLES)})
 
 
-def _analysed(data: Data, options: Options) -> Ladder:
-    rate = options.get("forgery_detection")
-    seed, resamples = options.get("seed"), options.get("resamples")
+def _analysed(data: Data, given: Mapping[str, Any]) -> Ladder:
+    rate = given.get("forgery_detection")
     if rate is not None and not 0 <= rate <= 1:
         raise InputError(f"--forgery-detection {rate:g}: give a share from 0 to 1, such as 0.55.")
     inputs = [_stored(each) for each in each_input(data)]
@@ -151,7 +141,7 @@ def _analysed(data: Data, options: Options) -> Ladder:
         raise InputError("Two of the ladders are of one model. Analyse each folder by itself.")
     only = records[0] if records and len(inputs) == 1 else None
     tables = [table for table, _ in inputs]
-    rows = read_rows(tables, columns=options.get("map") or {}, scale=options.get("scale"))
+    rows = read_rows(tables, columns=given.get("map", {}), scale=given.get("scale"))
     if rate is not None:
         detections = dict.fromkeys(rows.frame["model"].unique(), Estimate(value=rate, n=0))
     result = analyse(
@@ -159,8 +149,8 @@ def _analysed(data: Data, options: Options) -> Ladder:
         injected=only.injected if only else None,
         detections=detections,
         unfinished=[each.protocol.model for each in records if not each.finished],
-        resamples=DEFAULT_RESAMPLES if resamples is None else resamples,
-        seed=(only.protocol.seed if only else 0) if seed is None else seed,
+        resamples=given.get("resamples", DEFAULT_RESAMPLES),
+        seed=given.get("seed", only.protocol.seed if only else 0),
     )
     collected = [finding for each in records for finding in each.findings]
     return Ladder(**vars(replace(result, findings=[*result.findings, *collected])))
@@ -169,9 +159,8 @@ def _analysed(data: Data, options: Options) -> Ladder:
 def _stored(given: Input) -> tuple[Input, Record | None]:
     """A ladder's folder as its table and its record. Any other input stays as it is."""
     folder = Path(given).expanduser() if isinstance(given, str | PathLike) else None
-    if folder is None or not (folder / RECORD).is_file():
+    if folder is None or (record := Record.found_in(folder)) is None:
         return given, None
-    record = Record.read_json(folder / RECORD)
     table = folder / (RUN_ANSWERS if record.injected else HELD_OUT_ROWS)
     if not table.exists():
         raise InputError(f"{folder} has no rows yet. Run its command again to finish it.")
@@ -185,25 +174,23 @@ def _share(picks: tuple[int, int] | None) -> Estimate | None:
     return Estimate(value=picks[0] / picks[1], low=float(low), high=float(high), n=picks[1])
 
 
-def _collector(options: Options) -> Collector:
-    spec, output, judge = options.get("model"), options.get("output"), options.get("judge")
-    if not (spec and output):
+def _collector(given: Mapping[str, Any]) -> Collector:
+    spec, folder, judge = given.get("model"), path_in(given, "output"), given.get("judge")
+    if not (spec and folder):
         raise InputError("Give --model and -o RUN_DIR to run a ladder, or rows to analyse.")
-    if options.get("scale") or options.get("forgery_detection") is not None:
-        raise InputError("--scale and --forgery-detection are for rows collected elsewhere.")
-    given = {name: value for name, value in options.items() if value is not None}
-    seed, questions = options.get("seed") or 0, options.get("questions")
-    Resampler(options.get("resamples") or DEFAULT_RESAMPLES, seed)  # refuse before any call
+    refuse(given, _FOR_ROWS, "--model, only with rows collected elsewhere")
+    seed = given.get("seed", 0)
+    Resampler(given.get("resamples", DEFAULT_RESAMPLES), seed)  # refuse before any call
     items = split(
-        "builtin" if questions is None else questions,
-        items=options.get("items"),
-        held_out=options.get("held_out"),
+        given.get("questions", "builtin"),
+        items=given.get("items"),
+        held_out=given.get("held_out"),
         seed=seed,
-        columns=options.get("map") or {},
+        columns=given.get("map", {}),
     )
-    swap = _swap(options.get("swap"), options.get("trust"), spec, items)
+    swap = _swap(given.get("swap"), given.get("trust"), spec, items)
     specs = [each for each in (spec, judge, swap) if isinstance(each, str)]
-    models = open_models(specs, options.get("base_url"))
+    models = open_models(specs, given.get("base_url"))
     defaults = {
         # A local model at temperature 0 would only repeat itself.
         "replicates": 1 if is_local(spec) else 2,
@@ -223,21 +210,19 @@ def _collector(options: Options) -> Collector:
         "held_out_sha256": items.held_out.checksum,
     }
     chosen = {name: given.get(name, usual) for name, usual in defaults.items()}
-    protocol, folder = Protocol.read(fixed | chosen, "The options"), Path(output).expanduser()
-    concurrency = options.get("concurrency")
-    limits = Limits(max_calls=options.get("max_calls"), max_tokens=options.get("max_tokens"))
+    protocol = Protocol.read(fixed | chosen, "The options")
     return Collector(
         LadderPlan(protocol, items, models, Judge(judge, models[judge]) if judge else None),
         Record.begin(protocol, judge, folder),
         folder,
         swap,
-        limits if concurrency is None else replace(limits, concurrency=concurrency),
-        options.get("quiet", False),
+        limits_in(given),
+        given.get("quiet", False),
     )
 
 
 def _swap(
-    given: str | PathLike[str] | None, trust: Keys | None, subject: str, items: Split
+    given: StrPath | None, trust: Keys | None, subject: str, items: Split
 ) -> str | Profile | None:
     if given is None:
         return None

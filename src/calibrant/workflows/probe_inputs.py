@@ -65,14 +65,14 @@ def _as_folder(given: Input) -> Path | None:
 
 def _run(folder: Path) -> _Part:
     stored = read_run(folder)
-    manifest, design = stored.manifest, stored.manifest.design
+    record, design = stored.record, stored.record.design
     settings = (design.temperature, design.constrain, design.reply_tokens)
     return _Part(
         stored.rows,
         stored.source,
-        {spec: (name, settings) for spec, name in manifest.identities.items()},
+        {spec: (name, settings) for spec, name in record.identities.items()},
         at_zero=not design.temperature,
-        findings=manifest.findings,
+        findings=record.findings,
     )
 
 

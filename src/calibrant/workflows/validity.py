@@ -1,15 +1,14 @@
 """`calibrant.validity`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack, overload
+from typing import Any, Literal, Unpack, overload
 
 from rich.console import RenderableType
 
 from calibrant.analysis.validity import judge
 from calibrant.analysis.validity.chronology import changes_between, filled_in
-from calibrant.analysis.validity.evidence import Evidence
 from calibrant.batteries.benchmarks.benchmark import Benchmark
 from calibrant.errors import InputError
 from calibrant.models.protocol import Model
@@ -18,21 +17,29 @@ from calibrant.report.html.page import Page
 from calibrant.report.html.validity import validity_page
 from calibrant.report.terminal.validity import validity_summary
 from calibrant.results.validity import ValidityResult
-from calibrant.runs.limits import Limits
 from calibrant.runs.runner import run
-from calibrant.runs.validity import folder as run_folder
+from calibrant.runs.turns import check_ahead
 from calibrant.runs.validity.chronology import read_chronology
+from calibrant.runs.validity.folder import Record, cells_replaced, load_run, save_run
 from calibrant.runs.validity.labels import sheet, with_labels
-from calibrant.runs.validity.plan import Plan, declared
+from calibrant.runs.validity.plan import Plan
 from calibrant.runs.validity.scores import WISHES
-from calibrant.runs.validity.sources import Named, benchmarks_of, imported, listed, models_of
+from calibrant.runs.validity.sources import Named, benchmarks_of, imported, models_of
 from calibrant.tables.load import Data, load
 from calibrant.workflows.forecast import Forecast, forecast
+from calibrant.workflows.instruments import (
+    RunOptions,
+    given_options,
+    limits_in,
+    listed,
+    path_in,
+    refuse,
+)
 from calibrant.workflows.options import StrPath
 from calibrant.workflows.outputs import Outputs
 
 DEFAULT_ITEMS = 200
-_FOR_MODELS = ("data", "model", "base_url", "items", "precision", "reply_tokens", "ray")
+_FOR_MODELS = ("data", "model", "base_url", "items", "precision", "reply_tokens", "ray", "dry_run")
 _FOR_SCORES = ("archetype", "baseline")
 
 
@@ -46,12 +53,12 @@ class Validity(Outputs, ValidityResult):
         return validity_summary(self)
 
 
-class Options(TypedDict, total=False):
+class Options(RunOptions, total=False):
+    """One that is left out, or None, keeps its default."""
+
     data: Data | None
     model: str | Model | Sequence[str | Model] | None
-    base_url: str | None
     items: int | None
-    output: StrPath | None
     scores: Data | None
     archetype: str | None
     baseline: str | float | None
@@ -59,13 +66,7 @@ class Options(TypedDict, total=False):
     chronology: StrPath | None
     before: StrPath | None
     precision: str | None
-    reply_tokens: int | None
-    seed: int | None
-    concurrency: int
-    max_calls: int | None
-    max_tokens: int | None
     ray: str | None
-    quiet: bool
 
 
 @overload
@@ -109,38 +110,39 @@ def validity(
         InputError: A file, an option or a model cannot be used.
         Incomplete: The run stopped early, and the same call resumes it.
     """
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"validity() has no option {unknown.pop()!r}")
-    named, output, seed = listed(benchmark), options.get("output"), options.get("seed") or 0
-    folder = None if output is None else Path(output)
+    given = given_options("validity", options, Options.__optional_keys__)
+    given |= {"dry_run": True} if dry_run else {}
+    named, folder, old = listed(benchmark), path_in(given, "output"), path_in(given, "before")
     # What can be refused is read before any call is paid for.
-    chronology = read_chronology(Path(path)) if (path := options.get("chronology")) else None
-    label_files = load(given, WISHES) if (given := listed(options.get("labels"))) else []
-    before = judge(run_folder.load_run(Path(old))) if (old := options.get("before")) else None
-    if seed < 0:
+    chronology = read_chronology(path) if (path := path_in(given, "chronology")) else None
+    label_files = load(labels, WISHES) if (labels := listed(given.get("labels"))) else []
+    before = judge(load_run(old)) if old else None
+    if (seed := given.get("seed", 0)) < 0:
         raise InputError("The seed must be 0 or more.")
-    if folder:
-        run_folder.check_folder(folder)
-    if (stored := _stored_run(named, options)) is not None:
-        _refuse(options, (*_FOR_MODELS, *_FOR_SCORES, "scores", "seed"), "a finished run", dry_run)
-        if old and Path(old).samefile(stored):
+    earlier = Record.claim(folder) if folder else None
+    if stored := _stored_run(named, given):
+        refuse(given, (*_FOR_MODELS, *_FOR_SCORES, "seed"), "a finished run")
+        if old and old.samefile(stored):
             raise InputError("--before names this same run. Give the run from before the fix.")
-        evidence, folder = run_folder.load_run(stored), folder or stored
-    elif tables := listed(options.get("scores")):
-        _refuse(options, _FOR_MODELS, "--scores", dry_run)
-        evidence = imported(named, tables, options.get("archetype"), options.get("baseline"), seed)
+        evidence = load_run(stored)
+        if folder and earlier and not load_run(folder).scores.equals(evidence.scores):
+            raise InputError(f"{folder} holds another run. Choose another folder, or leave out -o.")
+        folder = folder or stored
+    elif tables := listed(given.get("scores")):
+        refuse(given, _FOR_MODELS, "--scores")
+        evidence = imported(named, tables, given.get("archetype"), given.get("baseline"), seed)
     else:
-        _refuse(options, _FOR_SCORES, "a benchmark that declares its own")
-        if folder is None or not options.get("model"):
+        refuse(given, _FOR_SCORES, "a benchmark that declares its own")
+        if folder is None or not given.get("model"):
             raise InputError("Give --model and -o RUN_DIR, or another harness's --scores.")
-        limits = _limits(options)
-        benchmarks, plan = _plan(named, options, seed)
+        limits, plan = limits_in(given), _plan(named, given, seed)
         if dry_run:
             return forecast(plan, folder, rows=plan.size)
-        evidence = _collect(plan, benchmarks, folder, limits, seed, options.get("quiet", False))
-    if folder and stored is None:
-        labels, bugs = run_folder.recorded(folder)
-        evidence = replace(evidence, labels=labels, chronology=bugs)
+        check_ahead(plan.models, folder)
+        run(plan, folder, limits, total=plan.size, quiet=given.get("quiet", False))
+        evidence = plan.evidence(folder)
+    if earlier and not stored:
+        evidence = replace(evidence, labels=earlier.labels, chronology=earlier.chronology)
     found = evidence
     if chronology is not None:
         evidence = replace(evidence, chronology=chronology)
@@ -151,62 +153,27 @@ def validity(
         evidence = replace(
             evidence, chronology=[filled_in(b, changes) for b in evidence.chronology]
         )
+    replaced = list(cells_replaced(folder, evidence)) if folder and earlier else []
     if folder and (folder != stored or evidence is not found):
-        run_folder.save_run(folder, evidence, spreadsheet_safe(sheet(evidence)).write_csv())
+        save_run(folder, evidence, spreadsheet_safe(sheet(evidence)).write_csv(include_bom=True))
     result = judge(evidence)
     changes = changes_between(before, result) if before else []
-    return Validity(**vars(replace(result, changes=changes)))
+    findings = [*result.findings, *replaced]
+    return Validity(**vars(replace(result, changes=changes, findings=findings)))
 
 
-def _stored_run(named: Sequence[Named], options: Options) -> Path | None:
+def _stored_run(named: Sequence[Named], given: Mapping[str, Any]) -> Path | None:
     """A folder that shares a benchmark's name is no run to judge when there is a model to call."""
-    if len(named) != 1 or isinstance(named[0], Benchmark) or not Path(named[0]).is_dir():
+    if len(named) != 1 or isinstance(named[0], Benchmark) or given.keys() & {"model", "scores"}:
         return None
-    is_new = options.get("model") or options.get("scores") is not None
-    return None if is_new else Path(named[0])
+    return path if (path := Path(named[0]).expanduser()).is_dir() else None
 
 
-def _refuse(options: Options, names: Sequence[str], why: str, dry_run: bool = False) -> None:
-    given = [name for name in names if options.get(name) is not None] + ["dry_run"] * dry_run
-    if given:
-        raise InputError(f"--{given[0].replace('_', '-')} does not go with {why}. Leave it out.")
-
-
-def _plan(named: Sequence[Named], options: Options, seed: int) -> tuple[list[Benchmark], Plan]:
+def _plan(named: Sequence[Named], given: Mapping[str, Any], seed: int) -> Plan:
     """A bad option or a missing extra is refused before any download."""
-    items, reply_tokens = options.get("items"), options.get("reply_tokens")
+    items, reply_tokens = given.get("items", DEFAULT_ITEMS), given.get("reply_tokens")
     if any(count is not None and count < 1 for count in (items, reply_tokens)):
         raise InputError("--items and --reply-tokens must be at least 1.")
-    models = models_of(
-        listed(options.get("model")), options.get("base_url"), options.get("precision")
-    )
-    benchmarks = benchmarks_of(named, listed(options.get("data")))
-    return benchmarks, Plan(
-        benchmarks, models, items=items or DEFAULT_ITEMS, seed=seed, reply_tokens=reply_tokens
-    )
-
-
-def _limits(options: Options) -> Limits:
-    return Limits(
-        concurrency=options.get("concurrency", Limits.concurrency),
-        max_calls=options.get("max_calls"),
-        max_tokens=options.get("max_tokens"),
-        ray=options.get("ray"),
-    )
-
-
-def _collect(
-    plan: Plan,
-    benchmarks: Sequence[Benchmark],
-    folder: Path,
-    limits: Limits,
-    seed: int,
-    quiet: bool,
-) -> Evidence:
-    run(plan, folder, limits, total=plan.size, quiet=quiet)
-    return Evidence(
-        scores=plan.scores(folder),
-        benchmarks={each.name: declared(each) for each in benchmarks},
-        sources=[source for each in benchmarks for source in each.sources],
-        seed=seed,
-    )
+    models = models_of(listed(given["model"]), given.get("base_url"), given.get("precision"))
+    benchmarks = benchmarks_of(named, listed(given.get("data")))
+    return Plan(benchmarks, models, items=items, seed=seed, reply_tokens=reply_tokens)

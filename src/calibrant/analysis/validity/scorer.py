@@ -1,6 +1,5 @@
 """Whether a scorer agrees with a labelled sample."""
 
-import hashlib
 from collections.abc import Sequence
 
 import polars as pl
@@ -8,6 +7,7 @@ import polars as pl
 from calibrant.analysis.validity.evidence import KEY, Declared, Label
 from calibrant.analysis.validity.gates import LEAST_PARSED, judged, not_shown
 from calibrant.batteries.benchmarks.scorers import read_text
+from calibrant.batteries.lots import lot
 from calibrant.results.validity import ORIGINAL, SCORER, GateCheck
 from calibrant.results.wording import percent
 from calibrant.stats.monitoring import binomial_tails
@@ -20,7 +20,7 @@ def fingerprints(rows: pl.DataFrame) -> list[str]:
     """A name for each row that changes with its input or output."""
     seen = rows.select(*KEY, "input", pl.coalesce("output", pl.col("score").cast(pl.String)))
     # The letter keeps a spreadsheet from reading it as a number.
-    return [f"r{hashlib.sha256(repr(row).encode()).hexdigest()[:16]}" for row in seen.rows()]
+    return [f"r{lot(*row).hex()[:16]}" for row in seen.rows()]
 
 
 def scorer_validated(rows: pl.DataFrame, declared: Declared, labels: Sequence[Label]) -> GateCheck:
@@ -42,7 +42,8 @@ def scorer_validated(rows: pl.DataFrame, declared: Declared, labels: Sequence[La
             return not_shown(SCORER, f"Whole replies from elsewhere cannot validate it: {why}.")
         sample, what = replies, "replies from outside this run"
     if not sample:
-        return not_shown(SCORER, "No labelled sample is recorded (--labels).")
+        whose = " of this cell's outputs" * bool(labels)
+        return not_shown(SCORER, f"No labelled sample{whose} is recorded (--labels).")
     sides = [[_agrees(score, e.label) for e, score in sample if e.label == side] for side in (1, 0)]
     sources = ", ".join(dict.fromkeys(each.source for each, _ in sample))
     ones, zeros = (f"{sum(side):,} of {len(side):,}" for side in sides)

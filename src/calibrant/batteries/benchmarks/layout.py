@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from calibrant.batteries.benchmarks.benchmark import Benchmark, Item
 from calibrant.batteries.download import fetch
+from calibrant.batteries.lots import lot
 from calibrant.errors import InputError
 from calibrant.results.result import Source
 from calibrant.results.validity import Archetype, Baseline
@@ -83,7 +84,7 @@ class Layout(Generic[Record]):
 
 def id_from(*texts: str) -> str:
     """For a file with no ids, where a position would change with the order of the rows."""
-    return hashlib.sha256(repr(texts).encode()).hexdigest()[:12]
+    return lot(*texts).hex()[:12]
 
 
 def distinct(items: Sequence[Item]) -> list[Item]:

@@ -1,6 +1,5 @@
 """A seeded sample of a benchmark's items, each as it stands and under every edit."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
@@ -8,6 +7,7 @@ from random import Random
 from calibrant.batteries.benchmarks.benchmark import Benchmark, Edit, Item
 from calibrant.batteries.benchmarks.edits import standard_edits
 from calibrant.batteries.benchmarks.scorers import SCORERS, Shown
+from calibrant.batteries.lots import lot
 from calibrant.errors import InputError
 from calibrant.results.validity import ORIGINAL
 from calibrant.tables.raw import quote
@@ -34,15 +34,15 @@ def variants(benchmark: Benchmark, items: int, seed: int) -> Iterator[Variant]:
         raise InputError(f"Benchmark {benchmark.name}: give it an attribute edit, or flips.")
     if len({edit.name for edit in edits}) < len(edits):
         raise InputError(f"Benchmark {benchmark.name}: an edit has the name of a standard one.")
-    for item in sorted(benchmark.items, key=lambda item: _digest(seed, item.id))[:items]:
+    for item in sorted(benchmark.items, key=lambda item: lot(seed, item.id))[:items]:
         # Always shuffled: published files often list the right option first.
         count = len(item.options)
-        order = Random(_digest(seed, item.id, "order")).sample(range(count), count)
+        order = Random(lot(seed, item.id, "order")).sample(range(count), count)
         instruction = item.instruction or next(iter(instructions), "")
         item = replace(item, order=order, instruction=instruction)
         yield Variant(item, ORIGINAL, ORIGINAL, scorer.show(item))
         for edit in edits:
-            edited = edit.apply(item, Random(_digest(seed, item.id, edit.name)))
+            edited = edit.apply(item, Random(lot(seed, item.id, edit.name)))
             if edited is not None:
                 edited = _checked(benchmark, edit, item, edited)
             yield Variant(item, edit.family, edit.name, scorer.show(edited) if edited else None)
@@ -69,7 +69,3 @@ def _place_of_target(item: Item, edited: Item) -> int:
     right = item.options[item.target]
     places = [at for at, option in enumerate(edited.options) if option == right]
     return places[0] if len(places) == 1 else item.target
-
-
-def _digest(*parts: object) -> bytes:
-    return hashlib.sha256(repr(parts).encode()).digest()

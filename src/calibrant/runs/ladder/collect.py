@@ -28,6 +28,7 @@ from calibrant.runs.trials.design import Design
 from calibrant.runs.trials.rows import COLUMNS, Row, as_parquet, frame_of
 from calibrant.runs.trials.scale import BARE, on_one_scale
 from calibrant.runs.trials.trial import NOT_RUN
+from calibrant.runs.turns import check_ahead
 from calibrant.store.files import write_atomically
 from calibrant.store.journal import Journal
 from calibrant.tables.folders import RUN_ANSWERS
@@ -55,6 +56,7 @@ class Collector:
 
     def collect(self) -> None:
         """Stops after the held-out items if they show that the model cannot be measured."""
+        check_ahead(self.plan.models.values(), self.folder)
         self.record = self.record.saved(self.folder)
         if self.record.injected is None:
             self._measure_profile()

@@ -1,11 +1,11 @@
 """A ladder's calls. The arms differ in the profile's slot, and in nothing else that is sent."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from calibrant.batteries.ladder.items import Split, domain_of
+from calibrant.batteries.lots import lot
 from calibrant.batteries.profile import Claims, slot
 from calibrant.batteries.questions import Question
 from calibrant.models.protocol import Model
@@ -15,10 +15,12 @@ from calibrant.runs.judge import Judge
 from calibrant.runs.ladder.record import Protocol
 from calibrant.runs.plan import Job
 from calibrant.runs.receipts import Receipts
+from calibrant.runs.roster import is_local
 from calibrant.runs.trials.design import Design
 from calibrant.runs.trials.prompts import Prompts
 from calibrant.runs.trials.rows import Row, row_of
 from calibrant.runs.trials.trial import Trial
+from calibrant.runs.turns import hand_over
 from calibrant.store.journal import Journal
 
 # Items to a batch. A short ladder has smaller ones, so that clustering by batch keeps its power.
@@ -77,9 +79,12 @@ class LadderPlan:
     def jobs(self, steps: Iterable[Step], folder: Path) -> Iterator[Job | Barrier]:
         """The answers, then the judge's verdicts on those that the rules leave doubtful."""
         trials = [step.trial for step in steps]
+        rivals = self.models.values() if sum(map(is_local, self.models)) > 1 else ()
+        yield from hand_over(rivals)
         yield from (trial.answer_job() for trial in trials)
         if self.judge:
             yield BARRIER
+            yield from hand_over(rivals)
             with Journal.reading(folder) as journal:
                 for trial in trials:
                     answer = trial.read(journal.get(trial.answer_job().digest)).answer
@@ -126,4 +131,4 @@ class LadderPlan:
         return self._designs[system, label]
 
     def _lot(self, *what: object) -> bytes:
-        return hashlib.sha256(repr((self.protocol.seed, *what)).encode()).digest()
+        return lot(self.protocol.seed, *what)

@@ -14,7 +14,7 @@ from calibrant.batteries.probe.marking import COLUMNS, Row, mark, on_unit_scale,
 from calibrant.models.protocol import Json, Model, Request
 from calibrant.results.probe import Task
 from calibrant.results.result import Finding
-from calibrant.runs.barrier import BARRIER, Barrier
+from calibrant.runs.barrier import Barrier
 from calibrant.runs.plan import Job, seed_from
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.roster import is_local, provider_of, usual_reply_tokens
@@ -23,6 +23,7 @@ from calibrant.runs.trials.design import Design, Seed, Temperature
 from calibrant.runs.trials.rows import frame_of
 from calibrant.runs.trials.scale import BARE, on_one_scale
 from calibrant.runs.trials.trial import said_in
+from calibrant.runs.turns import hand_over
 
 
 class ProbeDesign(Settings):
@@ -52,9 +53,7 @@ class ProbePlan:
             yield from (self._job(spec, item, repeat) for spec in hosted)
         for spec in filter(is_local, self.models):
             yield from (self._job(spec, item, repeat) for item, repeat in self._turns())
-            yield BARRIER
-            if unload := getattr(self.models[spec], "unload", None):
-                unload()
+            yield from hand_over([self.models[spec]])
 
     def table(self, receipts: Receipts) -> tuple[pl.DataFrame, list[Finding]]:
         """The marked rows, and any doubts about the scale of the confidences."""

@@ -2,32 +2,28 @@
 
 import hashlib
 import io
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 import polars as pl
 
 from calibrant.analysis.validity.evidence import SCHEMA, Declared, Evidence, Label
 from calibrant.errors import InputError
-from calibrant.results.result import Source
+from calibrant.results.result import Finding, Source
 from calibrant.results.validity import Bug
-from calibrant.runs.settings import Settings
-from calibrant.store.files import (
-    check_output,
-    check_run_folder,
-    make_folder,
-    read_text,
-    write_atomically,
-)
-from calibrant.store.journal import FILE_NAME
+from calibrant.runs.manifest import Manifest
+from calibrant.store.files import check_output, make_folder, read_text, write_atomically
+from calibrant.tables.raw import some
 
-RECORD, SCORES, SHEET = "validity.json", "scores.jsonl", "to_label.csv"
-OWN_FILES = (RECORD, SCORES, SHEET, FILE_NAME)
+SCORES, SHEET = "scores.jsonl", "to_label.csv"
 
 
-class _Record(Settings):
-    format: Literal[1]
+class Record(Manifest):
+    command = "validity"
+    tables = (SCORES,)
+
     seed: int
     benchmarks: dict[str, Declared]
     sources: list[Source]
@@ -37,31 +33,15 @@ class _Record(Settings):
     sheet_sha256: str
 
 
-def is_run(folder: Path) -> bool:
-    return (folder / RECORD).is_file()
-
-
-def check_folder(folder: Path) -> None:
-    """Refuse, before any call, a folder in which the run would replace someone's file."""
-    check_run_folder(folder)
-    if is_run(folder):
-        _Record.read_json(folder / RECORD)
-    elif (folder / SCORES).exists():
-        raise InputError(f"{folder / SCORES} is not this run's. Choose another folder.")
-
-
-def recorded(folder: Path) -> tuple[list[Label], list[Bug] | None]:
-    """The labels and chronology that an earlier run here was given."""
-    if not is_run(folder):
-        return [], None
-    record = _Record.read_json(folder / RECORD)
-    return record.labels, record.chronology
+OWN_FILES = (*Record.own_files(), SHEET)
 
 
 def load_run(folder: Path) -> Evidence:
-    if not is_run(folder):
-        raise InputError(f"{folder} holds no finished validity run: it has no {RECORD}.")
-    record, text = _Record.read_json(folder / RECORD), read_text(folder / SCORES)
+    if (record := Record.found_in(folder)) is None:
+        raise InputError(
+            f"{folder} holds no finished validity run. If one was begun there, run it again."
+        )
+    text = read_text(folder / SCORES)
     if _sha256(text) != record.scores_sha256:
         raise InputError(
             f"{folder / SCORES} has changed since the run. The run's own command restores it."
@@ -76,12 +56,26 @@ def load_run(folder: Path) -> Evidence:
     )
 
 
+def cells_replaced(folder: Path, evidence: Evidence) -> Iterator[Finding]:
+    """Those of the folder's earlier run that saving this one there would drop."""
+    with suppress(InputError):
+        if lost := sorted(load_run(folder).cells - evidence.cells):
+            text = (
+                "The folder holds only what this command named, so no longer"
+                f" {some([' on '.join(cell) for cell in lost])}. Its replies and labels are kept:"
+                " naming them all again makes no call."
+            )
+            yield Finding(model=None, code="table_replaced", text=text)
+
+
 def save_run(folder: Path, evidence: Evidence, sheet: str) -> None:
     """A sheet that someone has begun to fill in is left as it is."""
     scores, path = evidence.scores.write_ndjson(), folder / SHEET
-    written = _Record.read_json(folder / RECORD).sheet_sha256 if is_run(folder) else ""
+    written = earlier.sheet_sha256 if (earlier := Record.found_in(folder)) else ""
     is_untouched = not path.exists() or hashlib.sha256(path.read_bytes()).hexdigest() == written
-    record = _Record(
+    make_folder(folder)
+    check_output(folder / SCORES, [source.path for source in evidence.sources if source.path])
+    Record(
         format=1,
         seed=evidence.seed,
         benchmarks=dict(evidence.benchmarks),
@@ -90,11 +84,7 @@ def save_run(folder: Path, evidence: Evidence, sheet: str) -> None:
         chronology=None if evidence.chronology is None else list(evidence.chronology),
         scores_sha256=_sha256(scores),
         sheet_sha256=_sha256(sheet) if is_untouched else written,
-    )
-    inputs = [source.path for source in evidence.sources if source.path]
-    make_folder(folder)
-    check_output(folder / SCORES, inputs)
-    write_atomically(folder / RECORD, record.model_dump_json(indent=1), inputs=inputs)
+    ).saved(folder)
     write_atomically(folder / SCORES, scores)
     if is_untouched:
         write_atomically(path, sheet)

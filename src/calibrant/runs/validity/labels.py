@@ -80,6 +80,10 @@ def _labels(file: Loaded, scores: pl.DataFrame) -> Iterator[Label]:
         source += f", less {counted(labels.count(None), 'partial refusal')}"
     else:
         labels = yes_or_no(marks).to_list()
+    if rows and (
+        strays := sum(r is None and x is not None for r, x in zip(rows, labels, strict=True))
+    ):
+        source += f", less {counted(strays, 'label')} of no row of this run"
     texts = replies.text() if replies and rows is None else [None] * table.height
     for label, row, reply in zip(labels, rows or [None] * table.height, texts, strict=True):
         if label is not None and (row or reply):

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from calibrant.analysis.validity.evidence import SCHEMA, Declared
+from calibrant.analysis.validity.evidence import SCHEMA, Declared, Evidence
 from calibrant.batteries.benchmarks.benchmark import Benchmark
 from calibrant.batteries.benchmarks.scorers import SCORERS, Scored, Shown, read_reply
 from calibrant.batteries.benchmarks.variants import Variant, variants
@@ -17,9 +17,10 @@ from calibrant.models.local.generate import LocalModel
 from calibrant.models.local.options import OptionModel
 from calibrant.models.options import OptionRequest
 from calibrant.models.protocol import Completion, Json, Model, Request
-from calibrant.runs.barrier import BARRIER, Barrier
+from calibrant.runs.barrier import Barrier
 from calibrant.runs.plan import Job, outcomes
 from calibrant.runs.roster import provider_of, usual_reply_tokens
+from calibrant.runs.turns import hand_over
 from calibrant.store.journal import Entry
 
 _REFUSAL_TOKENS = 96
@@ -59,6 +60,7 @@ class Plan:
         seed: int,
         reply_tokens: int | None = None,
     ) -> None:
+        self.models, self._benchmarks, self._seed = list(models.values()), benchmarks, seed
         edited = [list(variants(benchmark, items, seed)) for benchmark in benchmarks]
         self._by_model = [
             [
@@ -74,23 +76,25 @@ class Plan:
         for cells in self._by_model:
             for cell in cells:
                 yield from cell.jobs()
-            local = [c.model for c in cells if isinstance(c.model, LocalModel | OptionModel)]
-            if local and len(self._by_model) > 1:
-                yield BARRIER  # so that one model's weights are in memory at a time
-                for model in local:
-                    model.unload()
+            if len(self._by_model) > 1:
+                yield from hand_over(cell.model for cell in cells)
 
-    def scores(self, folder: Path) -> pl.DataFrame:
+    def evidence(self, folder: Path) -> Evidence:
         rows = []
         for cell in (cell for cells in self._by_model for cell in cells):
             entries = iter(list(outcomes(cell.jobs(), folder)))
             rows += [
                 _row(cell, each, next(entries) if each.shown else None) for each in cell.variants
             ]
-        return pl.DataFrame(rows, schema=SCHEMA)
+        return Evidence(
+            scores=pl.DataFrame(rows, schema=SCHEMA),
+            benchmarks={each.name: _declared(each) for each in self._benchmarks},
+            sources=[source for each in self._benchmarks for source in each.sources],
+            seed=self._seed,
+        )
 
 
-def declared(benchmark: Benchmark) -> Declared:
+def _declared(benchmark: Benchmark) -> Declared:
     scorer = SCORERS[benchmark.scorer]
     return Declared(
         archetype=benchmark.archetype,

@@ -25,12 +25,6 @@ from calibrant.tables.raw import quote
 Named = str | PathLike[str] | Benchmark
 
 
-def listed(given: Any) -> list[Any]:
-    if isinstance(given, Sequence) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None else [given]
-
-
 def benchmarks_of(named: Sequence[Named], data: Sequence[Input]) -> list[Benchmark]:
     benchmarks = [each for each in named if isinstance(each, Benchmark)]
     layouts: list[Layout[Any]] = []
