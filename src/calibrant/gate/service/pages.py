@@ -1,13 +1,13 @@
 """The review page and the API's documentation. Neither loads anything from elsewhere."""
 
-import base64
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from starlette.responses import HTMLResponse
+
+from calibrant.store.content_policy import hash_source
 
 _ASSETS = Path(__file__).with_name("assets")
 
@@ -26,7 +26,7 @@ def _page(template: str, script: str, **values: Any) -> HTMLResponse:
     style = _asset("page.css")
     text = templates.get_template(template).render(style=style, script=script, **values)
     rules = (
-        f"default-src 'none'; script-src {_source(script)}; style-src {_source(style)}; "
+        f"default-src 'none'; script-src {hash_source(script)}; style-src {hash_source(style)}; "
         "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
         "frame-ancestors 'none'"
     )
@@ -36,7 +36,3 @@ def _page(template: str, script: str, **values: Any) -> HTMLResponse:
 
 def _asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
-
-
-def _source(code: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"

@@ -1,7 +1,5 @@
 """The frame that every report shares."""
 
-import base64
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +10,7 @@ import jinja2
 from calibrant.report.cells import Tone
 from calibrant.report.html import scripts
 from calibrant.report.html.blocks import Block, Explorer, Figure, Fold
+from calibrant.store.content_policy import hash_source
 
 _ASSETS = Path(__file__).with_name("assets")
 
@@ -50,7 +49,7 @@ def render(page: Page) -> str:
         sections=[section for section in page.sections if section.blocks],
         style=_asset("page.css"),
         scripts=code,
-        script_sources=" ".join(map(_hash_source, code)) or "'none'",
+        script_sources=" ".join(map(hash_source, code)) or "'none'",
     )
 
 
@@ -78,10 +77,6 @@ def _figures(blocks: Iterable[Block]) -> Iterator[Figure]:
 
 def _asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
-
-
-def _hash_source(script: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
 @cache
