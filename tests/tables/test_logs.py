@@ -322,5 +322,6 @@ def test_folders(save, tmp_path, refusal):
     pl.DataFrame({"confidence": [0.1, 0.2], "correct": True}).write_parquet(
         tmp_path / "run/answers.parquet"
     )
+    save("{}", "run/ask.json")
     for folder in (tmp_path, tmp_path / "run"):
         assert read_answers(folder).frame["signal:confidence"].to_list() == [0.1, 0.2]

@@ -48,11 +48,23 @@ def test_two_candidates_need_a_map_only_where_the_role_is_used(refusal):
         ({"columns": {"confidence": "correct"}}, "label or the gold answer"),
         ({"scale": "percent"}, "LOW-HIGH"),
         ({"scale": "10-1"}, "LOW-HIGH"),
-        ({"scale": {"entropy": "0-1"}}, "Add --signal entropy"),
+        ({"scale": {"entropy": "0-1"}}, "add --signal entropy"),
     ],
 )
 def test_bad_options(options, cause, refusal):
     assert cause in refusal(answers(confidence=[0.5], entropy=[2.0], target=[1]), **options)
+
+
+def test_a_label_may_be_any_spelling_of_one_or_zero():
+    labels = ["1E+00", "0E+00", "1,00E+00", "0.000e0", "+1", "-0", "\uff11", "No."]
+    assert column("correct", answers(correct=labels)) == [True, False] * 4
+
+
+def test_an_input_without_the_chosen_signal_is_not_told_to_add_a_confidence():
+    read = read_answers([answers(p=[0.5]), answers(confidence=[0.5])], signals=["p"])
+    assert [finding.text for finding in read.findings] == [
+        "frame 2 has none of the signals in use ('p'). Add such a column, or leave that input out."
+    ]
 
 
 @pytest.mark.parametrize("label", [0.5, 2, "P", "0.5", "10"])
@@ -105,6 +117,7 @@ def test_scales_are_exact_in_decimal():
     ("values", "scale", "cause"),
     [
         ([1, 7], None, "--scale 1-10"),
+        ([0.9, 1.7, 0.8], None, "if it is a total"),
         ([50, 101], None, "outside the scale 0-100"),
         ([0.5, -0.1], None, "outside the scale 0-1"),
         ([5, 0], "1-10", "outside the scale 1-10"),
@@ -185,6 +198,9 @@ def test_status_and_refusals():
     assert other.sources[0].columns == {"correct": "correct"}
 
 
-def test_names_that_differ_only_in_case_are_pointed_out():
-    read = read_answers(answers(model=["Abe", "abe"], confidence=[0.1, 0.2]), by=["model"])
+@pytest.mark.parametrize(
+    "other", ["abe", "Abe.", "Abe\0", "A\tbe", "\x1b[32mAbe\x1b[0m", "**Abe**"]
+)
+def test_names_that_look_alike_are_pointed_out(other):
+    read = read_answers(answers(model=["Abe", other], confidence=[0.1, 0.2]), by=["model"])
     assert [finding.code for finding in read.findings] == ["similar_names"]

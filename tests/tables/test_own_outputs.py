@@ -1,7 +1,9 @@
 """Reading an input a second time: from a pipe, or as a copy that Calibrant saved beside it."""
 
 import os
+import shutil
 import threading
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -31,6 +33,18 @@ def test_a_folder_gives_the_same_rows_with_results_saved_in_it(save, tmp_path):
     save("", "redirected.json")
     save('{"seeds": [1, 2], "sizes": [3]}', "settings.json")
     assert read_answers(tmp_path).frame["correct"].to_list() == [True, False]
+
+
+def test_a_users_own_answers_parquet_hides_no_other_file(save, tmp_path):
+    pl.read_csv(save(ANSWERS, "other/first.csv")).write_parquet(tmp_path / "answers.parquet")
+    assert read_answers(tmp_path).frame.height == 4
+
+
+def test_a_validity_run_says_what_reads_it_and_is_passed_over_among_others(save, tmp_path, refusal):
+    run = shutil.copytree(Path(__file__).parents[1] / "validity/run_format_1", tmp_path / "run")
+    assert f"`calibrant validity {run}` reads it" in refusal(run)
+    save(ANSWERS)
+    assert read_answers(tmp_path).frame.height == 2
 
 
 @pytest.mark.parametrize("name", ["a.csv", "z.csv"])

@@ -23,6 +23,12 @@ def test_a_temperature_that_differs_only_between_items_is_no_sweep():
     assert set(read([0.0, 0.0, 1.0, None], "AABC", items=[1, 1, 2, 3])["model"]) == {"m"}
 
 
+def test_temperatures_given_as_words_are_kept_apart():
+    assert read(["Low", "high", "NA"], "AAB")["model"].to_list() == [
+        f"m (temperature {name})" for name in ("low", "high", "(blank)")
+    ]
+
+
 def test_arms_are_kept_apart_with_or_without_temperatures():
     rows = {"item": "q", "arm": ["off", "Core"] * 2, "temperature": [0, 0, 1, 1], "correct": True}
     frame = pl.DataFrame(rows | {"model": "m", "confidence": 0.5})

@@ -1,6 +1,6 @@
 """What to tell a user whose table can be read, but may not be what they meant."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -14,6 +14,8 @@ from calibrant.tables.roles import Roles
 
 _SAMPLE_ROWS = 1_000
 _SAMPLE_COLUMNS = 100
+_UNSEEN = r"\x1b\[[\d;]*m|[\s\p{C}_*]|\.$"
+"""What a reader's eye passes over: colour codes, spacing, Markdown's emphasis, a full stop."""
 
 
 def no_labels(roles: Roles) -> Finding:
@@ -28,8 +30,15 @@ def no_labels(roles: Roles) -> Finding:
     return Finding(model=None, code="no_labels", text=text + could)
 
 
-def no_signal(roles: Roles) -> Finding:
+def no_signal(roles: Roles, asked: Sequence[str] = ()) -> Finding:
+    """`asked` names the signals that the user, a policy or the command itself chose."""
     log = roles.table.log
+    if asked:
+        text = (
+            f"{roles.table.name} has none of the signals in use ({quote_all(asked, 6)}). "
+            "Add such a column, or leave that input out."
+        )
+        return Finding(model=None, code="no_signal", text=text)
     fix = (log and log.signal_advice) or (
         "Add a column 'confidence', name yours with --map confidence=COLUMN, or use any other "
         "score with --signal COLUMN."
@@ -47,15 +56,16 @@ def graded_by_rule(roles: Roles, doubtful: int) -> Finding:
     return Finding(model=None, code="graded_by_rule", text=text)
 
 
-def nothing_to_read(roles: Roles) -> InputError:
+def nothing_to_read(roles: Roles, asked: Sequence[str]) -> InputError:
     columns = quote_all(name for name in roles.table.header if name)
-    return InputError(f"{no_labels(roles).text} {no_signal(roles).text} Columns: {columns}.")
+    gaps = f"{no_labels(roles).text} {no_signal(roles, asked).text}"
+    return InputError(f"{gaps} Columns: {columns}.")
 
 
 def similar_names(groups: pl.Series, column: str) -> list[Finding]:
     """Groups that are kept apart though they may be one name, typed in two ways."""
     names = categories_of(groups)
-    keys = names.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    keys = names.str.normalize("NFKC").str.to_lowercase().str.replace_all(_UNSEEN, "")
     similar = names.filter(keys.is_duplicated()).head(10)
     text = (
         f"Some values of {quote(column)} are spelled almost alike, and are counted apart: "

@@ -14,21 +14,8 @@ from calibrant.tables.raw import RawTable, quote
 BLANK = "(blank)"
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "-", "–", "—")
 
-_RIGHT = ("true", "t", "yes", "y", "1", "correct", "c", "right", "pass", "passed", "wahr", "vrai")
-_WRONG = (
-    "false",
-    "f",
-    "no",
-    "n",
-    "0",
-    "incorrect",
-    "i",
-    "wrong",
-    "fail",
-    "failed",
-    "falsch",
-    "faux",
-)
+_RIGHT = ("true", "t", "yes", "y", "correct", "c", "right", "pass", "passed", "wahr", "vrai")
+_WRONG = ("false", "f", "no", "n", "incorrect", "i", "wrong", "fail", "failed", "falsch", "faux")
 _LABELS = dict.fromkeys(_RIGHT, True) | dict.fromkeys(_WRONG, False)
 _TIDY = r"^[!-~](?:[ -~]*[!-~])?$"
 POINT_STYLE = r"^[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][+-]?\d+)?$"
@@ -165,6 +152,8 @@ def _text(cells: pl.Series) -> pl.Series:
 
 def _label_codes(cells: pl.Series) -> pl.Series:
     """0 for wrong, 1 for right, 2 for neither, null for missing."""
-    text = without_missing(_text(cells)).str.to_lowercase().str.replace(r"[.,]0*$", "")
-    codes = text.replace_strict(_LABELS, default=2, return_dtype=pl.UInt8)
+    text = without_missing(_text(cells)).str.normalize("NFKC").str.to_lowercase()
+    number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    words = text.str.strip_suffix(".").replace_strict(_LABELS, default=2, return_dtype=pl.UInt8)
+    codes = words.set((number == 0).fill_null(False), 0).set((number == 1).fill_null(False), 1)
     return codes.set(text.is_null(), None)

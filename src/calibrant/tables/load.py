@@ -4,7 +4,7 @@ import hashlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -12,10 +12,12 @@ from typing import BinaryIO, TypeAlias
 import polars as pl
 
 from calibrant.errors import InputError
+from calibrant.results.result import Source
 from calibrant.results.wording import counted
 from calibrant.tables import copies, limits
-from calibrant.tables.folders import files_in, holds_answers
+from calibrant.tables.folders import files_in, holds_answers, is_validity_run
 from calibrant.tables.formats.frames import PandasFrame, from_pandas, from_polars
+from calibrant.tables.formats.values import checksum
 from calibrant.tables.logs import read_file, uqlm
 from calibrant.tables.logs.lm_eval import samples_beside
 from calibrant.tables.logs.together import reconciled
@@ -35,6 +37,18 @@ class Loaded:
     path: Path | None = None
     sha256: str | None = None
     """Of the bytes; a frame has none."""
+
+    def source(self, columns: Mapping[str, str]) -> Source:
+        """The record of this input, given the column that fills each role."""
+        cells = (self.table.fetch(at).alias(str(at)) for at in range(len(self.table.header)))
+        return Source(
+            name=self.name,
+            path=self.path,
+            sha256=self.sha256 or checksum(pl.DataFrame(list(cells))),
+            rows=self.table.height,
+            columns=columns,
+            scales={},
+        )
 
 
 def each_input(data: Data) -> list[Input]:
@@ -100,6 +114,11 @@ def _load_folder(folder: Path, wishes: Wishes, seen: set[object], given: set[Pat
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
     loaded = [_load_file(str(path), wishes, seen) for path in filled]
     found = [each for each in loaded if holds_answers(each.table, wishes)]
+    if not found and is_validity_run(folder):
+        raise InputError(
+            f"{folder} is the run of a validity audit: it holds a benchmark's scores under edits, "
+            f"and no confidences. `calibrant validity {folder}` reads it."
+        )
     if not found:
         why = next((f" {e.name}: {e.table.log.empty_advice}" for e in loaded if e.table.log), "")
         raise InputError(f"The folder {folder} has no log or table that holds answers.{why}")

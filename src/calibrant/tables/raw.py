@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import polars as pl
 
@@ -104,6 +105,7 @@ Reader = Callable[[bytes, str, Collection[str]], RawTable]
 """Takes a file's bytes, its name, and the `name_key`s by which to know the header row."""
 
 
+@lru_cache(maxsize=1 << 14)
 def name_key(name: str) -> str:
     """A name without its letter case, spaces and underscores."""
     return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name).casefold())

@@ -1,6 +1,5 @@
 """Any input to the table of answers."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -10,8 +9,8 @@ from calibrant.errors import InputError
 from calibrant.results.result import Finding, Source
 from calibrant.tables import advice, items, samples, sweeps
 from calibrant.tables.answers import Answers, Signal, slice_column
-from calibrant.tables.formats.values import as_text, stack
-from calibrant.tables.keys import Key, join_keys
+from calibrant.tables.formats.values import checksum, stack
+from calibrant.tables.keys import join_keys
 from calibrant.tables.load import Data, Loaded, default_models, load
 from calibrant.tables.part import Part
 from calibrant.tables.raw import name_key
@@ -76,14 +75,14 @@ def read_answers(
     findings = [finding for part in parts for finding in part.findings] + noticed + swept
     frame = frame.with_columns(shown["model"])
     if not texts:
-        findings += _gaps(parts, frame, requests)
+        findings += _gaps(parts, frame, requests, asked=signals)
     for name, column in ({n: slice_column(n) for n in slices} | {"model": "model"}).items():
         findings += advice.similar_names(frame[column], name)
     return Answers(
         frame=items.with_item_codes(frame) if "item" in frame else frame,
         signals=[_signal(request, parts) for request in requests],
         slices=slices,
-        sources=[*map(_source, loaded, parts), *map(_key_source, keys)],
+        sources=[*map(_source, loaded, parts), *(k.loaded.source(k.columns) for k in keys)],
         findings=findings,
     )
 
@@ -185,7 +184,11 @@ def _with_self_consistency(
 
 
 def _gaps(
-    parts: Sequence[Part], frame: pl.DataFrame, requests: Sequence[SignalRequest]
+    parts: Sequence[Part],
+    frame: pl.DataFrame,
+    requests: Sequence[SignalRequest],
+    *,
+    asked: Sequence[str],
 ) -> list[Finding]:
     """Say which inputs lack labels or a signal. A table that lacks both is an error."""
     findings, start = [], 0
@@ -193,9 +196,9 @@ def _gaps(
         rows, start = frame.slice(start, part.height), start + part.height
         scored = any(r.name in part.columns or rows[r.signal.column].count() for r in requests)
         if not (scored or part.has_labels or part.roles.table.log):
-            raise advice.nothing_to_read(part.roles)
+            raise advice.nothing_to_read(part.roles, asked)
         if not scored:
-            findings.append(advice.no_signal(part.roles))
+            findings.append(advice.no_signal(part.roles, asked))
         if not part.has_labels:
             findings.append(advice.no_labels(part.roles))
     return findings
@@ -213,23 +216,10 @@ def _source(loaded: Loaded, part: Part) -> Source:
     return Source(
         name=loaded.name,
         path=loaded.path,
-        sha256=loaded.sha256 or _checksum(pl.DataFrame(part.values)),
+        sha256=loaded.sha256 or checksum(pl.DataFrame(part.values)),
         rows=part.height,
         columns=part.columns,
         scales={name: str(scale) for name, scale in part.scales.items()},
-    )
-
-
-def _key_source(key: Key) -> Source:
-    loaded, table = key.loaded, key.loaded.table
-    cells = (table.fetch(at).alias(str(at)) for at in range(len(table.header)))
-    return Source(
-        name=loaded.name,
-        path=loaded.path,
-        sha256=loaded.sha256 or _checksum(pl.DataFrame(list(cells))),
-        rows=table.height,
-        columns=key.columns,
-        scales={},
     )
 
 
@@ -252,11 +242,3 @@ def _stacked(columns: Sequence[pl.Series | None], parts: Sequence[Part]) -> pl.S
         union = pl.Enum(pl.concat([enum.categories for enum in enums]).unique().sort())
         pieces = [piece.cast(union) for piece in pieces]
     return stack(pieces)
-
-
-def _checksum(frame: pl.DataFrame) -> str:
-    digest = hashlib.sha256()
-    for rows in frame.iter_slices(500_000):
-        flat = pl.DataFrame([as_text(cells) for cells in rows])
-        digest.update(flat.write_csv(include_header=False).encode())
-    return digest.hexdigest()

@@ -62,15 +62,22 @@ def check_mapping(columns: Mapping[str, str], tables: Iterable[RawTable]) -> dic
     return mapping
 
 
-def no_such_column(name: str, option: str, tables: list[RawTable]) -> InputError:
+class NoSuchColumn(InputError):
+    name: str
+
+
+def no_such_column(name: str, option: str, tables: list[RawTable]) -> NoSuchColumn:
+    """`option` is what the user typed before the name; empty if they may not have named it."""
     names = {name_key(column): column for table in tables for column in table.header if column}
     near = [names[key] for key in get_close_matches(name_key(name), names)]
     where = f"{tables[0].name} has no" if len(tables) == 1 else "None of the inputs has a"
+    typed = f" ({option}{name})" if option else ""
     hint = f"Did you mean {quote_all(near)}? " if near else ""
-    return InputError(
-        f"{where} column {quote(name)} ({option}{name}). "
-        f"{hint}Choose from: {quote_all(names.values())}."
+    error = NoSuchColumn(
+        f"{where} column {quote(name)}{typed}. {hint}Choose from: {quote_all(names.values())}."
     )
+    error.name = name
+    return error
 
 
 class Roles:

@@ -23,7 +23,7 @@ _FOR_EACH_SAMPLE = (
     *DEFAULT_SIGNALS,
 )
 _PLURALS = {name_key(name) for role in ("reply", "answer") for name in LAST_RESORTS[role]}
-_TOO_MANY = "Give --signal another signal, or --map item= the column that tells items apart."
+_TOO_MANY = "Name the column that tells items apart with --map item=COLUMN."
 
 
 def among_rows(frame: pl.DataFrame, answers: pl.Series, questions: pl.Series) -> pl.Series:

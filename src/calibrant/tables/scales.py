@@ -73,6 +73,12 @@ def _numbers(column: Column) -> tuple[pl.Series, pl.Series | None]:
 def _infer(column: Column, values: pl.Series) -> Scale:
     if (values > 10).any():
         return PERCENT
+    if (values > 1).sum() == 1 and values.is_between(0, 1, closed="none").any():
+        column.reject(
+            values > 1,
+            "is the only value above 1. Correct it, remove the row if it is a total, or give the "
+            "scale, as in --scale 0-10.",
+        )
     column.reject(
         values > 1,
         "is above 1 and nothing is above 10, so the scale is unclear. "

@@ -47,7 +47,7 @@ class SignalRequest:
             raise InputError(
                 f"{roles.table.name}: {quote(roles.table.header[position])} is the label or the "
                 "gold answer, so as a signal it would only predict itself. "
-                "Give --signal a column that is known before grading."
+                "Choose a column that is known before grading."
             )
         return position
 
@@ -80,7 +80,8 @@ def choose_signals(
             if key not in map(name_key, names):
                 raise InputError(
                     f"--scale {name}={text}: {quote(name)} is not among the signals "
-                    f"({quote_all(names) or 'there are none'}). Add --signal {name}."
+                    f"({quote_all(names) or 'there are none'}). Name one of those or, in a command "
+                    f"that takes it, add --signal {name}."
                 )
             scales[key] = parse_scale(text)
     elif scale is not None:
@@ -115,4 +116,6 @@ def _resolve(
         return next((own for own in PRODUCT_SIGNALS if name_key(own) == key), name.strip())
     if spells(name, CONFIDENCE) and any(roles.candidates(CONFIDENCE) for roles in inputs):
         return CONFIDENCE
-    raise no_such_column(name, option, [roles.table for roles in inputs])
+    # A command with no --signal may ask for one of the product's own.
+    typed = "" if name in DEFAULT_SIGNALS else option
+    raise no_such_column(name, typed, [roles.table for roles in inputs])

@@ -66,6 +66,6 @@ def _numbers(inputs: Sequence[Roles], used: set[str]) -> Iterator[tuple[str, pl.
 
 def _as_numbers(table: RawTable, name: str) -> pl.Series:
     at = table.find(name)
-    if at is None:
+    if at is None or (column := Column(table, at)).cells.dtype.is_temporal():
         return pl.repeat(None, table.height, dtype=pl.Float64, eager=True)
-    return Column(table, at).numbers()[0]
+    return column.numbers()[0]

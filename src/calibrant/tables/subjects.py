@@ -1,6 +1,5 @@
 """Small tables that stand beside a probe: raters' ratings, and outside scores of models."""
 
-import hashlib
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -89,19 +88,8 @@ class Sheet:
             raise InputError(f"{self.table.place(again.arg_true()[0])} {complaint}")
 
     def source(self, **more: str) -> Source:
-        loaded, table = self.loaded, self.table
-        return Source(
-            name=loaded.name,
-            path=loaded.path,
-            sha256=loaded.sha256 or self._checksum(),
-            rows=table.height,
-            columns={role: table.header[at].strip() for role, at in self.taken.items()} | more,
-            scales={},
-        )
-
-    def _checksum(self) -> str:
-        cells = {str(at): Column(self.table, at).text() for at in range(len(self.table.header))}
-        return hashlib.sha256(pl.DataFrame(cells).write_csv().encode()).hexdigest()
+        header = self.table.header
+        return self.loaded.source({r: header[at].strip() for r, at in self.taken.items()} | more)
 
 
 def sheets(data: Data, also: Collection[str] = ()) -> list[Sheet]:

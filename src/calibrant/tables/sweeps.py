@@ -12,7 +12,7 @@ import polars as pl
 
 from calibrant.results.metacognition import degrees
 from calibrant.results.result import Finding
-from calibrant.tables.cells import BLANK, Column, to_enum
+from calibrant.tables.cells import BLANK, MISSING, Column, to_enum
 from calibrant.tables.raw import RawTable, name_key
 
 TEMPERATURE = ("temperature", "temp")
@@ -90,7 +90,13 @@ def _in_degrees(temperature: float) -> str:
     return f"{temperature:g}" if math.isfinite(temperature) else BLANK
 
 
-TEMPERATURES = Sweep(TEMPERATURE, "at", lambda written: _in_degrees(degrees(written)))
+def _temperature(written: str) -> str:
+    """A word, such as "high", is a condition as much as a number is."""
+    number, word = degrees(written), written.lower()
+    return _in_degrees(number) if math.isfinite(number) or word in MISSING else word
+
+
+TEMPERATURES = Sweep(TEMPERATURE, "at", _temperature)
 ARMS = Sweep(("arm",), "in", str.lower, flag="labelled")
 POOLED = TEMPERATURES.pooled_code
 

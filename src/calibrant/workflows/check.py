@@ -7,7 +7,6 @@ from rich.console import RenderableType
 
 from calibrant.analysis.check import check_answers, lacks_signal
 from calibrant.analysis.requirements import Requirement
-from calibrant.errors import InputError
 from calibrant.policy.policy import Policy
 from calibrant.policy.rule import BINDINGS, Term
 from calibrant.report.html.check import check_page
@@ -18,7 +17,7 @@ from calibrant.tables.answers import Answers
 from calibrant.tables.peek import peek, present
 from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
-from calibrant.tables.roles import PROBABILITIES, SELF_CONSISTENCY
+from calibrant.tables.roles import PROBABILITIES, SELF_CONSISTENCY, NoSuchColumn
 from calibrant.tables.signals import CONFIDENCE
 from calibrant.workflows.options import StrPath, as_list
 from calibrant.workflows.outputs import Outputs
@@ -93,11 +92,10 @@ def _read(
                 scale={name: s for name in names if (s := _scale(terms[name]))} | {**declared},
                 texts=("answer", "question") if count_mates else (),
             )
-        except InputError as error:
-            found = [name for name in names if f"(--signal {name})" not in str(error)]
-            if found == names:
+        except NoSuchColumn as error:
+            if error.name not in names:
                 raise
-            names = found
+            names.remove(error.name)
     raise lacks_signal(next(iter(terms)))
 
 

@@ -29,6 +29,12 @@ def read(content: bytes, name: str, known: Collection[str]) -> RawTable:
     )
 
 
+def as_parquet(rows: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    rows.write_parquet(buffer)
+    return buffer.getvalue()
+
+
 @contextmanager
 def _reporting_damage(name: str) -> Iterator[None]:
     try:

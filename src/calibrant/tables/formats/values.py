@@ -1,6 +1,7 @@
 """Python values to a column."""
 
 import ast
+import hashlib
 import json
 from collections.abc import Sequence
 from types import NoneType
@@ -52,6 +53,15 @@ def as_text(cells: pl.Series) -> pl.Series:
         return cells
     values = [_text(cell) if isinstance(cell, list) else cell for cell in cells.to_list()]
     return to_column(values).alias(cells.name)
+
+
+def checksum(frame: pl.DataFrame) -> str:
+    """The SHA-256 of a frame's cells, which stands in for that of a file's bytes."""
+    digest = hashlib.sha256()
+    for rows in frame.iter_slices(500_000):
+        flat = pl.DataFrame([as_text(cells) for cells in rows])
+        digest.update(flat.write_csv(include_header=False).encode())
+    return digest.hexdigest()
 
 
 def written_list(text: str) -> list[Any] | None:

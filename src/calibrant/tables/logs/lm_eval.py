@@ -173,7 +173,8 @@ def _other_filters(filters: dict[str, Rows], chosen: str, metric: str, name: str
     other = next(filter_ for filter_ in filters if filter_ != chosen)
     text = (
         f"Each reply in {name} is scored under several filters ({each}), and {quote(chosen)} is "
-        f"used. Choose another with --map correct={other}, or see them all with --by filter."
+        f"used. Choose another with --map correct={other}; `calibrant audit --by filter` shows "
+        "them all."
     )
     return Finding(model=None, code="several_filters", text=text)
 
