@@ -34,7 +34,7 @@ def blocks(page):
 
 
 def examples(page):
-    """Each Python block, and each line that runs `calibrant` or copies a sheet to label, in order."""
+    """Each Python block, and each line that runs `calibrant` or copies a sheet to label."""
     for language, block in blocks(page):
         if language == "python":
             yield "python", block
