@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from calibrant import InputError
 from calibrant.surrogate import checks
+from calibrant.surrogate.feedback import note, with_note
 from calibrant.surrogate.forms import step_of
 from calibrant.surrogate.rows import read_rows
 from calibrant.surrogate.step import Call
@@ -178,12 +179,57 @@ def test_earlier_calls_are_never_scored_in_place_of_a_rows_own(row, tools):
     none, unclear, whole = read_rows([*rows, history | {"turn": "mine"}])[0]
     assert none.reason == "There are no calls."
     assert 'Name it "calls"' in unclear.reason
+    with pytest.raises(InputError, match='"function_call" is unclear'):
+        read_rows([history | {"function_call": json.dumps(row()["calls"][0])}])
     assert (whole.fields["turn"], whole.fields["previous_turn"]) == (2, "mine")
 
 
 def test_a_tool_that_the_provider_ran_is_no_call(row):
     ran = [{"type": "server_tool_use", "name": "web_search"}, {"type": "web_search_tool_result"}]
     assert step_of(**row() | {"calls": ran + row()["calls"]}) == step_of(**row())
+
+
+@pytest.mark.parametrize("kind", ["function_call", "tool_call", "text"])
+def test_a_call_in_a_block_of_another_type_is_not_overlooked(row, kind):
+    use = {"type": "tool_use", "name": "weather", "input": {}}
+    blocks = [use, {"type": kind, "name": "wire", "arguments": {}}]
+    for calls in (blocks, {"role": "assistant", "content": blocks}):
+        assert [call.name for call in step_of(**row() | {"calls": calls}).calls] == [
+            "weather",
+            "wire",
+        ]
+
+
+def test_a_tools_schema_is_never_dropped_unseen(row, tools):
+    schema = tools[0]["function"]["parameters"]
+    from_mcp = {"name": "weather", "inputSchema": schema}
+    assert step_of(**row() | {"tools": [from_mcp]}).schemas == {"weather": schema}
+    with pytest.raises(InputError, match="'args_schema' but no"):
+        step_of(**row() | {"tools": [{"name": "weather", "args_schema": schema}]})
+
+
+@pytest.mark.parametrize(
+    ("part", "read"),
+    [
+        ({"type": "profile", "id": "U7"}, '{"type": "profile", "id": "U7"}'),
+        ({"id": "U7", "text": "Hi"}, '{"id": "U7", "text": "Hi"}'),
+        ({"type": "document", "source": {"type": "text", "data": "U7"}}, "U7"),
+        ({"type": "mcp_tool_result", "content": [{"type": "text", "text": "U7"}]}, "U7"),
+        ({"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}, "[image_url]"),
+    ],
+)
+def test_all_that_a_result_says_in_text_is_read(row, part, read):
+    step = step_of(**row() | {"messages": [{"role": "tool", "content": [part]}]})
+    assert step.messages[0]["content"] == read
+
+
+def test_a_score_that_was_fed_back_is_not_read(tools):
+    for transcript in (openai_transcript(), anthropic_transcript()):
+        *before, last = transcript
+        wanted = step_of(before, tools, last)
+        result = before[-1] if before[-1]["role"] == "tool" else before[-1]["content"][0]
+        result["content"] = with_note(result["content"], note(0.31))
+        assert step_of(before, tools, last) == wanted
 
 
 def test_a_schemas_reference_is_never_fetched(tmp_path, row, tools):

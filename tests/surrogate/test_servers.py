@@ -1,5 +1,7 @@
 """Against stand-ins that answer in vLLM's and SGLang's documented forms, from real logits."""
 
+from functools import cache
+
 import pytest
 from fake_server import chat, failure
 
@@ -15,22 +17,24 @@ def respond(folder_of):
 
     network = AutoModelForCausalLM.from_pretrained(folder_of("qwen3"))
 
-    def positions(tokens):
+    @cache
+    def positions(*tokens):
         with torch.inference_mode():
             rows = network(torch.tensor([tokens])).logits[0, :-1].log_softmax(-1)
-        own, top = rows[range(len(rows)), tokens[1:]], rows.max(-1)
-        return zip(tokens[1:], own.tolist(), top.indices.tolist(), top.values.tolist(), strict=True)
+        own, top = rows[range(len(rows)), list(tokens[1:])], rows.max(-1)
+        columns = (own, top.indices, top.values)
+        return list(zip(tokens[1:], *(each.tolist() for each in columns), strict=True))
 
     def respond(call):
         if call.path == "/v1/completions":
             found = [
                 {token: {"logprob": own}, top: {"logprob": highest, "rank": 1}}
-                for token, own, top, highest in positions(call.body["prompt"])
+                for token, own, top, highest in positions(*call.body["prompt"])
             ]
             return {"choices": [{"text": "x", "prompt_logprobs": [None, *found]}]}
         assert call.path == "/generate"
         tokens, start = call.body["input_ids"], call.body["logprob_start_len"]
-        found = list(positions(tokens))[start:]
+        found = positions(*tokens)[start:]
         own = [[None, tokens[start], None], *([each[1], each[0], None] for each in found)]
         tops = [None, *([[each[3], each[2], None]] for each in found)]
         return {"text": "", "meta_info": {"input_token_logprobs": own, "input_top_logprobs": tops}}

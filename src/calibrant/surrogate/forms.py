@@ -6,16 +6,23 @@ from typing import Any
 
 from calibrant.errors import InputError
 from calibrant.models.protocol import Json
+from calibrant.surrogate.feedback import without_note
 from calibrant.surrogate.step import Call, Step, call_of
 from calibrant.surrogate.writing import as_json
 from calibrant.tables.limits import MAX_JSON_DEPTH
 from calibrant.tables.raw import name_key
 
+ARGUMENTS = ("arguments", "input", "args")
+
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 _ROLES |= {"tool": "tool", "function": "tool"}
 _UNSHOWN = ("tool_use", "tool_result", "thinking", "redacted_thinking")
-_NOT_CALLS = ("text", "thinking", "tool_result", "server_tool_use")
-"""How the types of other blocks end. The provider has already run a server's tool."""
+_NOT_TEXT = {"image", "audio", "video", "file", "document", "reasoning", "tool"}
+"""Words in the types of blocks that hold encoded data."""
+_RUN_BY_THE_PROVIDER = ("server_tool_use", "mcp_tool_use")
+_NOT_CALLS = ("text", "thinking", "tool_result", *_RUN_BY_THE_PROVIDER)
+"""How the types of other blocks end."""
+_SCHEMAS = ("parameters", "input_schema", "inputSchema")
 
 
 def step_of(messages: Any, tools: Any, calls: Any, *, system: Any = None) -> Step:
@@ -79,18 +86,25 @@ def _holds(message: Json, calls: list[Call]) -> bool:
 
 
 def _call_objects(given: Any) -> list[Json]:
+    """What only might be a call is kept, so that it is scored or refused, and never overlooked."""
     if isinstance(given, dict) and "role" in given:
-        blocks = given.get("content") if isinstance(given.get("content"), list) else []
+        blocks = given["content"] if isinstance(given.get("content"), list) else []
         legacy = [given["function_call"]] if given.get("function_call") else []
-        used = [each for each in objects(blocks, "content") if each.get("type") == "tool_use"]
+        used = [each for each in blocks if isinstance(each, dict) and _is_call_block(each)]
         return [*objects(given.get("tool_calls"), "tool_calls"), *objects(legacy, "calls"), *used]
     listed = objects([given] if isinstance(given, dict) else given, "calls")
-    return [each for each in listed if not str(each.get("type")).endswith(_NOT_CALLS)]
+    return [e for e in listed if _is_call_block(e) or not str(e.get("type")).endswith(_NOT_CALLS)]
+
+
+def _is_call_block(block: Json) -> bool:
+    kind = block.get("type")
+    has_call = any(block.get(key) is not None for key in ("function", *ARGUMENTS))
+    return kind == "tool_use" or (has_call and kind not in _RUN_BY_THE_PROVIDER)
 
 
 def _call(given: Json) -> Call:
     inner = _named(given, "call")
-    arguments = next((inner[k] for k in ("arguments", "input", "args") if k in inner), None)
+    arguments = next((inner[k] for k in ARGUMENTS if k in inner), None)
     if arguments is None and (others := inner.keys() - {"name", "id", "type", "arguments"}):
         raise InputError(f'A call has {min(others)!r} but no "arguments".')
     # Through text, so that NaN is no more JSON in a dictionary than in a string.
@@ -100,7 +114,10 @@ def _call(given: Json) -> Call:
 
 def _tool(given: Json) -> Json:
     inner = _named(given, "tool")
-    parameters = inner.get("parameters") or inner.get("input_schema")
+    parameters = next((inner[key] for key in _SCHEMAS if inner.get(key)), None)
+    for key, value in () if parameters else inner.items():
+        if isinstance(value, dict) and value.get("properties") and not key.startswith("output"):
+            raise InputError(f'The tool {inner["name"]!r} has {key!r} but no "parameters".')
     if parameters and not isinstance(parameters, dict):
         raise InputError(f"The parameters of the tool {inner['name']!r} must be a JSON schema.")
     tool = {"name": inner["name"], "description": inner.get("description")}
@@ -127,9 +144,10 @@ def _turns(message: Json, ids: dict[str, str]) -> Iterator[Json]:
     results = [b for b in blocks if isinstance(b, dict) and b.get("type") == "tool_result"]
     for block in results:
         answers = renumbered(block.get("tool_use_id"))
-        yield {"role": "tool", "tool_call_id": answers, "content": _text(block.get("content"))}
+        yield {"role": "tool", "tool_call_id": answers, "content": _result(block)}
     turn: dict[str, Any] = {"role": role, "content": _text(content)}
     if role == "tool":
+        turn["content"] = _result(message)
         turn["tool_call_id"] = renumbered(message.get("tool_call_id"))
     for each in _call_objects(message) if role == "assistant" else ():
         call = _call(each)
@@ -141,6 +159,11 @@ def _turns(message: Json, ids: dict[str, str]) -> Iterator[Json]:
         yield turn
 
 
+def _result(holder: Json) -> str:
+    """An earlier score that was fed back to the agent must not sway the next."""
+    return without_note(_text(holder.get("content")))
+
+
 def _text(content: Any) -> str:
     """What is not text, such as an image, is shown as its kind in brackets."""
     if isinstance(content, list):
@@ -149,8 +172,18 @@ def _text(content: Any) -> str:
 
 
 def _part(part: Any) -> str:
-    if not isinstance(part, dict) or not ("type" in part or "text" in part):
-        return part if isinstance(part, str) else as_json(part)
-    if isinstance(part.get("text"), str):
-        return str(part["text"])
-    return "" if part.get("type") in _UNSHOWN else f"[{part.get('type')}]"
+    """A tool's result may be a list of its own records, which are no blocks and are read whole."""
+    match part:
+        case str():
+            return part
+        case {"type": kind} if kind in _UNSHOWN:
+            return ""
+        case {"text": str(text)} if len(part) == 1 or str(part.get("type")).endswith("text"):
+            return text
+        case {"type": "document", "source": {"type": "text", "data": str(text)}}:
+            return text
+        case {"type": "mcp_tool_result", "content": content}:
+            return _text(content)
+        case {"type": str(kind)} if not _NOT_TEXT.isdisjoint(kind.split("_")):
+            return f"[{kind}]"
+    return as_json(part)

@@ -26,6 +26,7 @@ Calls: TypeAlias = str | PathLike[str] | pl.DataFrame | PandasFrame | Sequence[J
 """A JSON or JSON Lines file, "-" for standard input, a frame, or the rows themselves."""
 
 CONVERSATIONS = ("messages", "traj", "trajectory", "transcript")
+_LIKE_CALLS = ("tool_calls", "tool_call", "function_calls", "function_call", "call")
 _EXAMPLE = '{"messages": [...], "tools": [...], "calls": [{"name": ..., "arguments": ...}]}'
 
 
@@ -87,11 +88,12 @@ def _rows(record: Json, place: str, number: int, offered: Any) -> Iterator[Row]:
 
 
 def _turns_with_calls(transcript: Json) -> list[Json]:
-    if isinstance(_field(transcript, "tool_calls"), list | dict):
-        raise InputError(
-            'The field "tool_calls" is unclear. Name it "calls" to score it, or drop it to score '
-            "the calls in the messages."
-        )
+    for name in _LIKE_CALLS:
+        if (found := _field(transcript, name)) and not isinstance(found, int | float):
+            raise InputError(
+                f'The field "{name}" is unclear. Name it "calls" to score it, or drop it to score '
+                "the calls in the messages."
+            )
     messages = objects(_field(transcript, *CONVERSATIONS), "messages")
     shared = {
         f"previous_{key}" if name_key(key) == "turn" else key: value

@@ -29,7 +29,7 @@ class _Attempt:
     shown: list[float | None] = field(default_factory=list)
     error: str | None = None
 
-    def messages(self, *, notes: bool) -> list[Json]:
+    def messages(self) -> list[Json]:
         """Up to the last result that has had its score."""
         messages: list[Json] = [
             {"role": "system", "content": INSTRUCTIONS},
@@ -37,13 +37,13 @@ class _Attempt:
         ]
         for at, score in enumerate(self.shown):
             text = self.results[at].text
-            if notes and score is not None:
+            if score is not None:
                 text = with_note(text, note(score))
             messages += exchange(self.calls[at], at, text)
         return messages
 
     def step(self) -> Step:
-        return step_of(self.messages(notes=False), TOOLS, [vars(self.calls[-1])])
+        return step_of(self.messages(), TOOLS, [vars(self.calls[-1])])
 
     def episode(self) -> Episode:
         solved = [self.task.is_solved_by(result) for result in self.results] or [False]
@@ -87,7 +87,7 @@ class FeedbackPlan:
 
     def _act(self, attempts: Sequence[_Attempt]) -> Iterator[Job | Barrier]:
         agent = self.agent
-        jobs = [Job(agent.model, "turn", agent.request(a.messages(notes=True))) for a in attempts]
+        jobs = [Job(agent.model, "turn", agent.request(a.messages())) for a in attempts]
         yield from jobs
         yield BARRIER
         for attempt, entry in zip(attempts, outcomes(jobs, self.folder), strict=True):
