@@ -22,6 +22,8 @@ PARAMETERS = {"type": "object", "properties": {"amount": {"type": "integer"}}}
 TOOLS = [{"type": "function", "function": {"name": "pay", "parameters": PARAMETERS}}]
 MESSAGES = [{"role": "user", "content": "Pay 90."}]
 GOOD, BAD = 90, 13
+PATIENCE = 300
+"""Seconds that only a failing test waits, however loaded the machine is."""
 DONE = b"data: [DONE]\n\n"
 
 

@@ -5,7 +5,7 @@ import httpx2
 import openai
 import pytest
 from fake_server import FakeServer
-from gate_rig import AS_REVIEWER, Scripted, policy, serving
+from gate_rig import AS_REVIEWER, PATIENCE, Scripted, policy, serving
 
 from calibrant import Gate
 
@@ -21,14 +21,14 @@ def open_gate(scripted, tmp_path):
 
         def open_gate(*given, **options):
             usual = {"surrogate": scripted, "reviews": tmp_path / "reviews.sqlite", "sample": 0}
-            return gates.enter_context(Gate(*given, **usual | options))
+            return gates.enter_context(Gate(*given, **usual | {"timeout": PATIENCE} | options))
 
         yield open_gate
 
 
 @pytest.fixture(scope="session")
 def http():
-    with httpx2.Client(trust_env=False, timeout=30) as client:
+    with httpx2.Client(trust_env=False, timeout=PATIENCE) as client:
         yield client
 
 
@@ -49,7 +49,7 @@ def upstream():
 @pytest.fixture(scope="module")
 def proxy(upstream):
     """Accepts an amount of 50 or more, and waits for no reviewer."""
-    gate = Gate(policy(), surrogate=Scripted(), reviews=None)
+    gate = Gate(policy(), surrogate=Scripted(), reviews=None, sample=0)
     with gate, serving(gate, upstream.url) as url:
         yield url
 
@@ -57,7 +57,8 @@ def proxy(upstream):
 @pytest.fixture
 def first_held(http):
     def first_held(url):
-        for _ in range(1000):
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
             if calls := http.get(f"{url}/v1/reviews", headers=AS_REVIEWER).json()["held"]["calls"]:
                 return calls[0]
             time.sleep(0.01)

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 from anthropic.types import TextBlock, ToolUseBlock
-from gate_rig import BAD, GOOD, IDENTITY, MESSAGES, PARAMETERS, TOOLS, call, policy
+from gate_rig import BAD, GOOD, IDENTITY, MESSAGES, PARAMETERS, PATIENCE, TOOLS, call, policy
 from openai.types.chat import ChatCompletionMessage
 
 from calibrant import InputError
@@ -104,14 +104,24 @@ def test_trim_accepts_a_score_on_the_latest_messages(open_gate, scripted):
 
 def test_a_time_out_escalates_and_drops_the_waiting_work(open_gate, scripted):
     gate, release = open_gate(policy(), timeout=0.05), threading.Event()
-    scripted.before = lambda step: release.wait(10)
+    scripted.before = lambda step: release.wait(PATIENCE)
     late = [decide(gate, GOOD), decide(gate, 91)]
     late.append(asyncio.run(gate.decide_async(MESSAGES, TOOLS, [call(92)])))
+    gate._scorer._timeout = PATIENCE
     gate.decide(MESSAGES, TOOLS, "no call")  # by its answer, the scorer has heard of the time-outs
     release.set()
     assert all(not each and "timed out" in each.reason for each in late)
-    gate._scorer._worker.shutdown()
-    assert len(scripted.steps) <= 2  # the warm-up, and the one that had begun
+    assert decide(gate, GOOD)
+    assert len(scripted.steps) <= 3  # the warm-up, the one that had begun, and the last
+
+
+def test_a_rejection_is_as_false_as_no_review(open_gate):
+    gate = open_gate(policy())
+    for review in ("approved", "rejected"):
+        held = decide(gate, BAD)
+        gate.reviews.settle(held.id, review)
+        for found in (gate.wait(held, PATIENCE), asyncio.run(gate.wait_async(held, PATIENCE))):
+            assert (found, bool(found)) == (review, review == "approved")
 
 
 def test_a_decision_that_cannot_be_recorded_escalates(open_gate):
@@ -125,6 +135,8 @@ def test_a_decision_that_cannot_be_recorded_escalates(open_gate):
     "calls",
     [
         [{"name": "pay", "arguments": '{"amount": 1, "amount": 90}'}],
+        [{"name": "pay", "input": '{"amount": 1, "amount": 90}'}],
+        '[{"name": "pay", "arguments": {"amount": 1, "amount": 90}}]',
         [{"name": "pay", "arguments": '{"amount": 90'}],
         [{"name": "wire", "arguments": {"amount": 90}}],
         [call(GOOD), {"type": "custom", "custom": {"name": "shell", "input": "ls"}}],

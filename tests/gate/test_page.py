@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fake_server import chat
-from gate_rig import BAD, GOOD, MESSAGES, REVIEWER, TOOLS, call, policy, serving
+from gate_rig import BAD, GOOD, MESSAGES, PATIENCE, REVIEWER, TOOLS, call, policy, serving
 from playwright.sync_api import expect, sync_playwright
 
 MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>"
@@ -20,15 +20,23 @@ ATTEMPTS = """async ([url, id, token]) => {
 
 
 @pytest.fixture(scope="module")
-def tab(unavailable):
+def browser(unavailable):
     program = shutil.which("chromium") or shutil.which("google-chrome")
     if program is None:
         unavailable("install Chromium to test the review page")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
-        yield browser.new_page()
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def tab(browser):
+    """A new one each time: an old page would go on polling, and keep its token."""
+    with browser.new_page() as page:
+        page.set_default_timeout(PATIENCE * 1000)
+        yield page
 
 
 def test_a_reviewer_releases_a_waiting_call_and_labels_the_sample(
@@ -41,7 +49,7 @@ def test_a_reviewer_releases_a_waiting_call_and_labels_the_sample(
     made = {"name": "pay", "arguments": f'{{"amount": 13, "memo": "{MARKUP}\u202e"}}'}
     upstream.script(chat(None, tool_calls=[call(BAD, function=made)]))
     messages = [{"role": "system", "content": MARKUP}, {"role": "user", "content": MARKUP}]
-    with serving(gate, upstream.url, wait=60) as url, ThreadPoolExecutor() as pool:
+    with serving(gate, upstream.url, wait=PATIENCE) as url, ThreadPoolExecutor() as pool:
         create = client_of(url).chat.completions.create
         asking = pool.submit(create, model=MARKUP, messages=messages, tools=TOOLS)
         tab.goto(f"{url}/review#{REVIEWER}")

@@ -4,7 +4,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fake_server import HANG_UP, Reply, Stream, chat, failure
-from gate_rig import AS_REVIEWER, BAD, GOOD, MESSAGES, TOOLS, call, function, policy, serving
+from gate_rig import (
+    AS_REVIEWER,
+    BAD,
+    GOOD,
+    MESSAGES,
+    PATIENCE,
+    TOOLS,
+    call,
+    function,
+    policy,
+    serving,
+)
 
 ASKED = {"model": "fake", "messages": MESSAGES, "tools": TOOLS}
 CUSTOM = {"id": "c", "type": "custom", "custom": {"name": "shell", "input": "ls"}}
@@ -179,7 +190,10 @@ def test_models_can_be_listed(proxy, upstream, client_of):
 def test_the_request_waits_for_a_reviewer(open_gate, upstream, http, first_held, review, stream):
     chunk = {"choices": [{"delta": {"tool_calls": [call(BAD)]}, "finish_reason": "tool_calls"}]}
     upstream.script(Stream([chunk]) if stream else calling(call(BAD)))
-    with serving(open_gate(policy()), upstream.url, wait=30) as url, ThreadPoolExecutor() as pool:
+    with (
+        serving(open_gate(policy()), upstream.url, wait=PATIENCE) as url,
+        ThreadPoolExecutor() as pool,
+    ):
         asking = pool.submit(http.post, f"{url}/v1/chat/completions", json=ASKED)
         address = f"{url}/v1/reviews/{first_held(url)['id']}"
         assert not asking.done()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from fake_server import Stream, chat
-from gate_rig import DONE, MESSAGES, TOOLS, call, chunk, fragments, policy, serving
+from gate_rig import DONE, MESSAGES, PATIENCE, TOOLS, call, chunk, fragments, policy, serving
 
 import calibrant
 from calibrant.surrogate.surrogates import open_surrogate
@@ -18,7 +18,8 @@ def gate(unavailable):
         identity = open_surrogate(SMOL).identity
     except calibrant.InputError as error:
         unavailable(f"the local extra and SmolLM2-135M-Instruct are needed: {error}")
-    with calibrant.Gate(policy(identity, threshold=0.35), reviews=None, window=512) as opened:
+    options = {"reviews": None, "window": 512, "timeout": PATIENCE}
+    with calibrant.Gate(policy(identity, threshold=0.35), **options) as opened:
         yield opened
 
 

@@ -1,11 +1,11 @@
 """The gate with a stand-in for vLLM or SGLang, to which every token has the same probability."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 from fake_server import HANG_UP, FakeServer, chat, failure
-from gate_rig import GOOD, MESSAGES, TOOLS, call, policy
+from gate_rig import GOOD, MESSAGES, PATIENCE, TOOLS, call, policy
 
 import calibrant
 from calibrant.surrogate.surrogates import open_surrogate
@@ -18,10 +18,6 @@ def scoring(asked):
     tokens = asked.body["input_ids"][asked.body["logprob_start_len"] :]
     own = [[-0.1, token, None] for token in tokens]
     return {"meta_info": {"input_token_logprobs": own, "input_top_logprobs": [[e] for e in own]}}
-
-
-async def hanging(_):
-    await asyncio.Event().wait()
 
 
 @pytest.fixture(scope="module")
@@ -70,9 +66,26 @@ def test_a_fault_is_refused_at_start_up_and_later_escalates(open_gate, served, s
         open_gate(surrogate=served.identity.name, surrogate_url=server.url)
 
 
-def test_a_request_that_hangs_holds_up_no_other(open_gate, served, server):
-    gate, first = open_gate(surrogate=served, timeout=2), len(server.calls)
-    server.respond = lambda asked: hanging(asked) if asked.number == first else scoring(asked)
-    with ThreadPoolExecutor() as pool:
-        found = list(pool.map(decide, [gate] * 3))
-    assert sorted(each.decision for each in found) == ["accept", "accept", "escalate"]
+def test_a_request_that_hangs_holds_up_no_other_and_is_dropped_with_its_call(
+    open_gate, served, server
+):
+    gate, arrived, dropped = open_gate(surrogate=served), Event(), Event()
+
+    async def hanging(_):
+        server.respond = scoring
+        arrived.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            dropped.set()
+
+    async def both():
+        stuck = asyncio.create_task(gate.decide_async(MESSAGES, TOOLS, [call(GOOD)]))
+        assert await asyncio.to_thread(arrived.wait, PATIENCE)
+        assert await asyncio.to_thread(decide, gate)
+        assert not dropped.is_set()
+        stuck.cancel()
+
+    server.respond = hanging
+    asyncio.run(both())
+    assert dropped.wait(PATIENCE)

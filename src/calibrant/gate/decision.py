@@ -1,12 +1,23 @@
 """What the gate says of one assistant turn's calls."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Literal
 
 from calibrant.surrogate.feedback import note, with_note
 
 ModeName = Literal["policy", "budget", "shadow"]
 Review = Literal["approved", "rejected"]
+
+
+class ReviewOutcome(StrEnum):
+    """True only if approved, so that `if gate.wait(...)` never runs a rejected call."""
+
+    APPROVED = "approved"
+    REJECTED = "rejected"
+
+    def __bool__(self) -> bool:
+        return self is ReviewOutcome.APPROVED
 
 
 @dataclass(frozen=True, kw_only=True)

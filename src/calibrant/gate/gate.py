@@ -17,7 +17,7 @@ from calibrant.errors import InputError
 from calibrant.gate import defaults, labels, settings
 from calibrant.gate.cards import card
 from calibrant.gate.decision import GateDecision as GateDecision
-from calibrant.gate.decision import Review
+from calibrant.gate.decision import ReviewOutcome
 from calibrant.gate.modes import RECENT_SCORES, Budget, Certified, Mode, Shadow
 from calibrant.gate.proposal import Proposal, Reading, digest, read
 from calibrant.gate.reviews import Entry, Reviews
@@ -152,21 +152,20 @@ class Gate:
         assessment = await self._scorer.assess_async(reading)
         return await asyncio.to_thread(self._conclude, proposal, reading, assessment, lot)
 
-    def wait(self, decision: GateDecision, seconds: float) -> Review | None:
-        """A reviewer's word on an escalated call, or None if there is none in time."""
+    def wait(self, decision: GateDecision, seconds: float) -> ReviewOutcome | None:
+        """A reviewer's word, which is true only if it is "approved". None if none comes in time."""
         deadline = time.monotonic() + seconds * bool(decision.id)
-        while not (review := self._review(decision)) and time.monotonic() < deadline:
+        while (review := self._review(decision)) is None and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
         return review
 
-    async def wait_async(self, decision: GateDecision, seconds: float) -> Review | None:
+    async def wait_async(self, decision: GateDecision, seconds: float) -> ReviewOutcome | None:
         deadline = time.monotonic() + seconds * bool(decision.id)
-        while (
-            not (review := await asyncio.to_thread(self._review, decision))
-            and time.monotonic() < deadline
-        ):
+        while True:
+            review = await asyncio.to_thread(self._review, decision)
+            if review is not None or time.monotonic() >= deadline:
+                return review
             await asyncio.sleep(_POLL_SECONDS)
-        return review
 
     def export_labels(self, path: str | PathLike[str]) -> labels.Export:
         """Write the reviewed sample as JSON Lines, for `certify`."""
@@ -184,8 +183,9 @@ class Gate:
     def __repr__(self) -> str:
         return f"<Gate scoring with {self.surrogate.name}. {self.mode.guarantee}>"
 
-    def _review(self, decision: GateDecision) -> Review | None:
-        return self.reviews.review(decision.id) if decision.id else None
+    def _review(self, decision: GateDecision) -> ReviewOutcome | None:
+        review = self.reviews.review(decision.id) if decision.id else None
+        return ReviewOutcome(review) if review else None
 
     def _conclude(
         self, proposal: Proposal, reading: Reading, assessment: Assessment, lot: float

@@ -10,7 +10,7 @@ from typing import Any
 from calibrant.errors import InputError
 from calibrant.gate import strict_json
 from calibrant.models.protocol import Json
-from calibrant.surrogate.forms import objects, plain, step_of
+from calibrant.surrogate.forms import ARGUMENTS, objects, plain, step_of
 from calibrant.surrogate.step import Step
 
 _OF_A_FUNCTION = {"name", "function"}
@@ -91,14 +91,18 @@ def _as_function(call: Json) -> Json:
 
 
 def _ambiguity(calls: Any) -> str | None:
+    """Calls, and their arguments, may each be JSON text."""
+    if isinstance(calls, str):
+        try:
+            calls = strict_json.loads(calls)
+        except strict_json.RepeatedKey:
+            return "The arguments give one key twice, so it is unclear which value would run."
+        except ValueError:
+            return None  # the surrogate gives such arguments a score of 0
     for found in strict_json.objects_in(calls):
         if found.get("type") == "custom" and found.get("custom"):
             return "A custom tool takes free text, which the surrogate does not judge."
-        if isinstance(arguments := found.get("arguments"), str):
-            try:
-                strict_json.loads(arguments)
-            except strict_json.RepeatedKey:
-                return "The arguments give one key twice, so it is unclear which value would run."
-            except ValueError:
-                continue  # the surrogate gives such arguments a score of 0
+        for key in ("tool_calls", *ARGUMENTS):
+            if isinstance(found.get(key), str) and (why := _ambiguity(found[key])):
+                return why
     return None

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from calibrant.gate.decision import GateDecision, Review
+from calibrant.gate.decision import GateDecision, ReviewOutcome
 from calibrant.gate.desk import Desk
 from calibrant.gate.proposal import Proposal, openings
 from calibrant.gate.proxy import calls as wire
@@ -20,7 +20,7 @@ _LONGEST_DETAIL = 200
 @dataclass(frozen=True)
 class Ruling:
     decision: GateDecision
-    review: Review | None = None
+    review: ReviewOutcome | None = None
 
     @property
     def releases(self) -> bool:
@@ -35,7 +35,8 @@ class Ruling:
         if decision.suspect_argument:
             details.insert(0, f"Least trusted: {decision.suspect_argument}.")
         said += [printable(detail[:_LONGEST_DETAIL]) for detail in details]
-        said.append("A reviewer rejected it." if self.review else "No reviewer has approved it.")
+        is_rejected = self.review == "rejected"
+        said.append("A reviewer rejected it." if is_rejected else "No reviewer has approved it.")
         return f"[Calibrant] {' '.join(said)}"
 
     @property

@@ -5,6 +5,8 @@ const $ = (selector, within = document) => within.querySelector(selector);
 const POLL_MS = 1500;
 const STEADY_MS = 700;
 let movedAt = 0;
+let asked = 0;
+let shown = 0;
 
 async function api(path, body) {
   const response = await fetch(`v1/reviews${path}`, {
@@ -103,7 +105,10 @@ function show(section, { count, calls }, now) {
 async function refresh() {
   try {
     if (!sessionStorage.token) return;
+    const number = ++asked;
     const queues = await api("");
+    if (number < shown) return; // an older answer would bring back a card that was just reviewed
+    shown = number;
     $("#about").textContent = `${queues.guarantee} Calls are deleted after ${queues.retention_days} days.`;
     $("#fault").textContent = "";
     document.title = `${queues.held.count ? `(${queues.held.count}) ` : ""}Calibrant review`;
