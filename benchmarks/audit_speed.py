@@ -1,36 +1,13 @@
-"""The speed of `auroc` and `audit`, beside their peers in the same run."""
+"""`audit` of the atlas, beside SciPy and scikit-learn, and of up to ten million rows."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-from populations import calibrated, tied
-from timing import atlas, command, in_own_process, seconds, seconds_and_memory
-
-import calibrant
-
-DRAWS = 2000
-
-
-def rapidstats_seconds(correct, scores) -> float:
-    import rapidstats
-
-    bootstrap = rapidstats.Bootstrap(iterations=DRAWS, seed=0)
-    return seconds(lambda: bootstrap.roc_auc(correct, scores), repeats=1)
-
-
-def one_interval() -> None:
-    for kind, population in {"stated": tied, "continuous": calibrated}.items():
-        sample = population(kind, 22_000, 1.0, 1.0).sample(np.random.default_rng(0))
-        arrays = sample.correct, sample.scores
-        ours = seconds(lambda arrays=arrays: calibrant.auroc(*arrays, resamples=DRAWS), 21)
-        theirs = min(in_own_process(rapidstats_seconds, *arrays) for _ in range(3))
-        print(
-            f"AUROC interval, 22,000 {kind} scores: {ours * 1000:.1f} ms; "
-            f"rapidstats {theirs:.2f} s; {theirs / ours:,.0f}×"
-        )
+from inputs import answers
+from peers import DRAWS
+from timing import atlas, command_seconds, seconds, seconds_and_memory
 
 
 def scipy_seconds(every: int) -> float:
@@ -56,27 +33,14 @@ def scipy_seconds(every: int) -> float:
 def whole_command(folder: Path, every: int) -> None:
     audit = ("audit", atlas(), "--by", "domain", "--report", folder / "audit.html")
     cache = {"XDG_CACHE_HOME": str(folder / "cache")}
-    first = seconds(lambda: command(*audit, env=cache), repeats=1)
-    ours = seconds(lambda: command(*audit, env=cache))
-    theirs = in_own_process(scipy_seconds, every)
+    first = command_seconds(*audit, repeats=1, env=cache)
+    ours = command_seconds(*audit, repeats=5, env=cache)
+    theirs = scipy_seconds(every)
     print(
         f"Atlas by domain with its report: {ours:.2f} s ({first:.2f} s the first time); SciPy and "
         f"scikit-learn {theirs:.0f} s; {theirs / ours:.0f}× ({theirs / first:.0f}×)"
     )
-    print(f"--help: {seconds(lambda: command('--help'), 11):.3f} s")
-
-
-def write_answers(path: Path, rows: int, models: int, slices: int, continuous: bool) -> None:
-    population = (calibrated if continuous else tied)("", rows, 1.5, 1.0)
-    sample = population.sample(np.random.default_rng(0))
-    row = pl.int_range(rows)
-    pl.select(
-        model=pl.format("model-{}", row % models),
-        item=row // models,
-        domain=pl.format("domain-{}", row // models % slices),
-        confidence=sample.scores,
-        correct=sample.correct,
-    ).write_parquet(path)
+    print(f"--help: {command_seconds('--help', repeats=11):.3f} s")
 
 
 def large_inputs(folder: Path) -> None:
@@ -92,7 +56,9 @@ def large_inputs(folder: Path) -> None:
         (1_000_000, 1, 1000, False),
     ]:
         path = folder / "answers.parquet"
-        in_own_process(write_answers, path, rows, models, slices, continuous)
+        table = answers(0, rows // models, models=models, slices=slices, continuous=continuous)
+        numbered = pl.col("item").str.strip_prefix("q").cast(int)
+        table.drop("answer").with_columns(numbered).write_parquet(path)
         elapsed, memory = seconds_and_memory("audit", path, *["--by", "domain"] * (slices > 1))
         kind = "continuous" if continuous else "stated"
         print(f"| {rows:,} | {models} | {slices:,} | {kind} | {elapsed:.1f} | {memory:.2f} |")
@@ -103,7 +69,6 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="time one in N of SciPy's intervals")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        one_interval()
         whole_command(Path(folder), options.every)
         large_inputs(Path(folder))
 

@@ -6,12 +6,11 @@ Exits 1 if violations exceed 5% by more than simulation error.
 import argparse
 import os
 import sys
-import warnings
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from mapie.risk_control import BinaryClassificationController
+from peers import mapie_controller
 from populations import Population, calibrated, logistic, stated, tied
 
 import calibrant
@@ -67,11 +66,7 @@ def simulate(population: Population, trials: int, seed: int) -> tuple[float, flo
 
 def mapie_coverage(answers: pl.DataFrame) -> float:
     confidence = answers["confidence"].to_numpy() / 100
-    controller = BinaryClassificationController(
-        lambda x: np.column_stack([1 - x[:, 0], x[:, 0]]), "precision", 1 - MAX_ERROR, 0.95
-    )
-    with warnings.catch_warnings(action="ignore"):
-        controller.calibrate(confidence[:, None], answers["is_correct"].cast(int).to_numpy())
+    controller = mapie_controller(answers["is_correct"].to_numpy(), confidence, MAX_ERROR)
     threshold = controller.best_predict_param
     return 0.0 if threshold is None else float(np.mean(confidence >= threshold))
 

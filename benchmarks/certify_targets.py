@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 from scipy.special import expit
-from timing import atlas, command, seconds
+from timing import atlas, command_seconds, seconds
 
 import calibrant
 from calibrant.analysis.agreement import AnswerMatrix
@@ -117,16 +117,11 @@ def on_the_atlas(seeds):
     print(f"Mean coverage: {means.mean():.3f}, least {means.min():.3f} (target 0.85)")
     calls = np.mean([each.extra_calls for run in runs for each in run.certificates])
     print(f"Extra calls per answer: {calls:.2f} of the 2 allowed")
-    policy = runs[0].policy
-    model = policy.rules[0].model
-    calls = range(20_000)
-    took = seconds(lambda: [policy.decide(model=model, confidence=90, agreement=2) for _ in calls])
-    print(f"One decision: {took / len(calls) * 1e6:.1f} µs (target 50)")
 
 
 def speed():
-    audit = seconds(lambda: command("audit", atlas()), 3)
-    certify = seconds(lambda: command("certify", atlas(), "--mates", 2), 3)
+    audit = command_seconds("audit", atlas())
+    certify = command_seconds("certify", atlas(), "--mates", 2)
     print(f"certify --mates 2: {certify:.2f} s, {certify / audit:.2f}× the audit (target 3×)")
     answers, verdicts = read_answers(atlas()), calibrant.audit(atlas()).verdicts
     asked = audit_workflow.Invocation(files=[str(atlas())])

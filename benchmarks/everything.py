@@ -1,6 +1,7 @@
 """Every feature, through each interface, on a small input, the usual one and ten times that.
 
-Prints one Markdown table. Exits 1 if a row fails or grows faster than its job. Needs Linux.
+Prints the tables of docs/benchmarks.md. Exits 1 if a row fails or grows faster than its job.
+Needs Linux.
 """
 
 import argparse
@@ -11,92 +12,157 @@ import secrets
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Iterator
+from contextlib import chdir, redirect_stdout
+from decimal import Decimal
+from fnmatch import fnmatch
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
-import everything_models
-import everything_tables
-from everything_case import Case, Cost, by_command, by_python, write_inputs
+from cases.case import CASES, Case, by_command, by_python
+from cases.served import respond
 from runner_speed import serving
-from timing import in_own_process
+from timing import Baseline, Cost, in_own_process
 
 import calibrant
 
-CASES = [*everything_tables.CASES, *everything_models.CASES]
-# Room for a sort's logarithm, for caches that a larger input outgrows, and for noise.
-SLACK = 1.5
+MODULES = ("arrays", "tables", "logs", "served", "local", "gating")
+# Ten, with room for a sort's logarithm, for caches that a larger input outgrows, and for noise.
+MOST_GROWTH = 15
 # Below this, the ratio of two times is mostly noise.
 MEASURABLE = 0.02
 
-HEADINGS = ["Feature", "Through", "Usual input", "Small", "Usual", "Ten times", "Growth"]
-HEADINGS += ["Baseline", "Its CPU at ten times", "Ratio"]
+HEADINGS = ["Row", "Usual input", "Through", "Seconds: small / usual / ten times", "Growth", "MB"]
+BESIDE_PEERS = """\
+### Beside a peer
+
+The peer is the fastest library tried that does the job or its main part, at its best settings.
+**Higher is better**, and under 1× the peer is faster."""
+BESIDE_FLOORS = """\
+### Beside a floor
+
+No peer does these jobs. A floor is a small part of the job that nothing could skip. **Lower is
+better**, and 1× is the limit."""
 LEGEND = f"""\
-Each size gives wall seconds / CPU seconds / peak MB, from one run. The small input is a tenth of
-the usual one or less. A command's figures include starting Python and loading any model; those
-through Python and HTTP follow a first call, and over HTTP the CPU and memory are the server's.
-Growth is CPU time at ten times the size over that at the usual size, and is flagged with ⚠ where it
-or memory's is over {SLACK} times the job's. A baseline is a floor that does less than the feature.
-Ratio is the feature's CPU time over the baseline's."""
+### Reading the tables
+
+- Seconds are by the wall, from one run. Peak MB, CPU seconds and ratios are at ten times the usual
+  size. Growth is the CPU time there over that at the usual size; ⚠ marks CPU time or memory that
+  grew over {MOST_GROWTH}×.
+- A command's figures include starting Python and loading any model. All others, those of peers and
+  floors too, follow a first call. Over HTTP, the CPU and memory are the server's.
+- ≈ marks a time that is scaled up from a part of the job.
+- The tiny network has a real tokenizer and next to no layers, so its rows show what each library
+  spends around a model. `ask-local` and `feedback` load it at every call. Ratios with real
+  weights are on the features' own pages."""
 
 
-def outgrows(case: type[Case], usual: Cost, large: Cost) -> bool:
-    growths = large.cpu / max(usual.cpu, MEASURABLE), large.megabytes / usual.megabytes
-    return max(growths) > SLACK * case.job_growth
+class Row(NamedTuple):
+    case: type[Case]
+    costs: dict[str, list[Cost]]  # for each interface, by size
+    baseline: Baseline
+    is_peer: bool
 
 
-def rows_of(case: type[Case], root: Path, url: str, seed: int) -> Iterator[list[str]]:
-    sizes = (case.small, case.small, case.usual, 10 * case.usual)  # the first is to warm up on
+def measure(case: type[Case], root: Path, url: str, seed: int, *, small_only: bool) -> Row:
+    sizes = [case.small, case.small]  # the first is to warm up on
+    sizes += [] if small_only else [case.usual, 10 * case.usual]
     jobs = [case(root, size, url, seed + at) for at, size in enumerate(sizes)]
-    in_own_process(write_inputs, jobs)
-    costs, floor = in_own_process(by_python, jobs)
-    interfaces = {"command": [by_command(job) for job in jobs[1:]]} if case.command else {}
-    for through, (small, usual, large) in (interfaces | {case.through: costs}).items():
-        growth = f"{large.cpu / usual.cpu:.1f}×" + " ⚠" * outgrows(case, usual, large)
-        growth += f" (job {case.job_growth}×)" * (case.job_growth != Case.job_growth)
-        sized = [
-            case.name,
+    for job in jobs:
+        job.folder.mkdir()
+        with chdir(job.folder):
+            job.write()
+    costs = {"command": [by_command(job) for job in jobs[1:]]} if case.command else {}
+    costs[case.through] = in_own_process(by_python, jobs)
+    with chdir(jobs[-1].folder):
+        peer = jobs[-1].peer()
+        return Row(case, costs, peer or jobs[-1].floor(), peer is not None)
+
+
+def outgrows(costs: list[Cost]) -> bool:
+    usual, large = costs[-2:] if len(costs) > 1 else costs * 2
+    growths = large.cpu / max(usual.cpu, MEASURABLE), large.megabytes / usual.megabytes
+    return max(growths) > MOST_GROWTH
+
+
+def figure(value: float) -> str:
+    """To two significant digits: runs differ by more than that."""
+    rounded = Decimal(f"{value:.1e}")
+    return f"{rounded:,f}"
+
+
+def lines(row: Row) -> Iterator[list[str]]:
+    case, baseline = row.case, row.baseline
+    about, beside = [f"`{case.name}`", case.input.format(case.usual)], baseline.name
+    roughly = "≈" * baseline.is_scaled
+    for through, costs in row.costs.items():
+        large = costs[-1]
+        growth = f"{large.cpu / costs[-2].cpu:.1f}×" if len(costs) > 1 else ""
+        ratio = baseline.seconds / large.cpu if row.is_peer else large.cpu / baseline.seconds
+        yield [
+            *about,
             through,
-            case.input.format(case.usual),
-            *map(str, (small, usual, large)),
+            " / ".join(figure(cost.wall) for cost in costs),
+            growth + " ⚠" * outgrows(costs),
+            f"{large.megabytes:,.0f}",
+            beside,
+            f"{figure(large.cpu)} / {roughly}{figure(baseline.seconds)}",
+            f"**{roughly}{figure(ratio)}×**",
         ]
-        yield [*sized, growth, case.baseline, f"{floor:.3f}", f"{large.cpu / floor:,.1f}×"]
+        about, beside = ["", ""], ""
 
 
-def show(cells: list[str]) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
+def show(rows: list[Row], preface: str, headings: list[str]) -> None:
+    if rows:
+        print(f"{preface}\n\n| {' | '.join(HEADINGS + headings)} |")
+        print("|---|---|---|---|--:|--:|---|--:|--:|")
+        for row in rows:
+            for cells in lines(row):
+                print(f"| {' | '.join(cells)} |")
+        print()
+
+
+def chosen_cases(parser: argparse.ArgumentParser, patterns: list[str]) -> list[type[Case]]:
+    for pattern in patterns:
+        if not any(fnmatch(name, pattern) for name in CASES):
+            parser.error(f"No row is called {pattern}. They are: {', '.join(CASES)}.")
+    chosen = [case for name, case in CASES.items() if any(fnmatch(name, p) for p in patterns)]
+    return sorted(chosen, key=lambda case: case.name)
 
 
 def main() -> int:
-    features = sorted({case.feature() for case in CASES})
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only",
-        action="append",
-        choices=dict.fromkeys([*features, *(case.name for case in CASES)]),
-        metavar="NAME",
-        help=f"a row's name, or all rows of a feature: {', '.join(features)}; repeatable",
-    )
+    for module in MODULES:
+        import_module(f"cases.{module}")
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Rows: {', '.join(CASES)}.")
+    parser.add_argument("rows", nargs="*", default=["*"], help="names, or patterns like 'logs-*'")
+    parser.add_argument("--small", action="store_true", help="the small inputs alone, as a check")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="a new one")
     options = parser.parse_args()
-    chosen = [c for c in CASES if not options.only or {c.name, c.feature()} & {*options.only}]
+    chosen = chosen_cases(parser, options.rows)
     # As pip would have. Where Python may not write bytecode, a checkout compiles at every start.
     compileall.compile_dir(Path(calibrant.__file__).parent, quiet=1)
-    start, faults = time.perf_counter(), []
-    show(HEADINGS)
-    print("|---" * len(HEADINGS) + "|")
-    with tempfile.TemporaryDirectory() as root, serving(0, everything_models.respond) as url:
-        for case in chosen:
+    start, rows, faults = time.perf_counter(), [], []
+    with (
+        tempfile.TemporaryDirectory() as root,
+        serving(0, respond) as url,
+        redirect_stdout(sys.stderr),
+    ):
+        for at, case in enumerate(chosen, 1):
+            print(f"{time.perf_counter() - start:3.0f} s: {case.name} ({at} of {len(chosen)})")
             try:
-                for row in rows_of(case, Path(root), url, options.seed):
-                    show(row)
-                    faults += [f"{row[0]} ({row[1]})"] * ("⚠" in "".join(row))
-            except Exception as error:  # the other rows are still worth having
-                show([case.name, "failed", *[""] * (len(HEADINGS) - 2)])
-                print(f"{case.name}: {error!r}", file=sys.stderr)
-                faults.append(f"{case.name} (failed)")
-    print(f"\n{LEGEND}\n\nFlagged: {'; '.join(faults) or 'none'}.")
+                rows.append(measure(case, Path(root), url, options.seed, small_only=options.small))
+            except Exception:  # the other rows are still worth having
+                traceback.print_exc()
+                faults.append(f"`{case.name}` failed")
+    faults += [f"`{r.case.name}` grew" for r in rows if any(map(outgrows, r.costs.values()))]
+    beside_peers, beside_floors = ([r for r in rows if r.is_peer is is_] for is_ in (True, False))
+    show(beside_peers, BESIDE_PEERS, ["Peer", "CPU seconds: ours / peer's", "Times faster"])
+    show(beside_floors, BESIDE_FLOORS, ["Floor", "CPU seconds: ours / floor", "Times the floor"])
     print(
-        f"Seed {options.seed}; {len(os.sched_getaffinity(0))} cores of {platform.machine()}; "
+        f"{LEGEND}\n\nFlagged: {'; '.join(faults) or 'none'}. Seed {options.seed}; "
+        f"{len(os.sched_getaffinity(0))} cores of {platform.machine()}; "
         f"Python {platform.python_version()}; {time.perf_counter() - start:.0f} s in all."
     )
     return int(bool(faults))

@@ -18,6 +18,7 @@ from pathlib import Path
 from statistics import median
 
 import aiohttp
+from timing import CALIBRANT
 
 from calibrant.surrogate.surrogates import open_surrogate
 
@@ -50,8 +51,8 @@ def row(number):
 
 @contextmanager
 def gate(surrogate, upstream, folder):
-    program = [Path(sys.executable).with_name("calibrant"), "serve", "--surrogate", surrogate]
-    options = ["--port", "0", "--budget", "10%", "--upstream", upstream]
+    program = [CALIBRANT, "serve", "--surrogate", surrogate]
+    options = ["--port", "0", "--budget", "10%", "--wait", "0", "--upstream", upstream]
     with subprocess.Popen(program + options, cwd=folder, stderr=subprocess.PIPE, text=True) as run:
         try:
             found = (re.match(r"Review: +(\S+)/review", line) for line in run.stderr)

@@ -1,18 +1,14 @@
-"""The ladder's false-alarm rate, power and speed, on simulated ladders of the paper's size.
+"""The ladder's false-alarm rate and power, on simulated ladders of the paper's size.
 
 python benchmarks/ladder.py [LADDERS]   simulates that many for each line; 200 by default
-python benchmarks/ladder.py speed
 """
 
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from timing import command, seconds
 
-import calibrant
 from calibrant.analysis.ladder import contrasts
 from calibrant.analysis.ladder.power import DETECTABLE, confirmable, items_needed
 from calibrant.analysis.ladder.rows import read_rows
@@ -76,20 +72,7 @@ def power(count):
         )
 
 
-def speed():
-    with tempfile.TemporaryDirectory() as folder:
-        for items in (315, 31_500):
-            path = Path(folder, "rows.csv")
-            simulated(0, items=items).write_csv(path)
-            call = seconds(lambda path=path: calibrant.ladder(path), 3)
-            whole = seconds(lambda path=path: command("ladder", path), 3)
-            print(f"{8 * items:,} rows: {call:.2f} s in Python, {whole:.2f} s as a command")
-
-
 if __name__ == "__main__":
-    if sys.argv[1:] == ["speed"]:
-        speed()
-    else:
-        ladders = int(sys.argv[1]) if sys.argv[1:] else 200
-        nulls(ladders)
-        power(ladders)
+    ladders = int(sys.argv[1]) if sys.argv[1:] else 200
+    nulls(ladders)
+    power(ladders)

@@ -1,17 +1,15 @@
 """A local model against Inspect AI's `hf` provider: same questions, weights and precision.
 
-Both decode greedily, up to the same number of tokens, and return log-probabilities. Loading and a
-first call are not timed. Inspect is called through `get_model`, without the cost of an eval.
+Both decode greedily, up to the same number of tokens, and return log-probabilities. Times are CPU
+seconds. Loading and a first call are not timed.
 """
 
 import argparse
-import asyncio
 import json
-import time
 
-import numpy as np
 import torch
-from inspect_ai.model import GenerateConfig, get_model
+from peers import inspect_generates
+from timing import cpu_seconds
 
 from calibrant.batteries.load import load_questions
 from calibrant.models.local.generate import LocalModel
@@ -33,34 +31,17 @@ SCHEMA = {
 }
 
 
-def clocks() -> np.ndarray:
-    """Seconds by the wall, and of CPU, which other programs disturb less."""
-    return np.array([time.perf_counter(), time.process_time()])
-
-
 def ours(model: LocalModel, prompts: list[str], schema: dict | None) -> tuple:
     options = {"max_tokens": MAX_TOKENS, "logprobs": True, "schema": schema}
     requests = [Request([{"role": "user", "content": text}], **options) for text in prompts]
     model.complete_batch(requests[:1])
-    start, texts = clocks(), []
-    for at in range(0, len(requests), model.batch_size):
-        texts += [
-            reply.text for reply in model.complete_batch(requests[at : at + model.batch_size])
-        ]
-    return clocks() - start, texts
+    texts = []
 
+    def generate():
+        for at in range(0, len(requests), model.batch_size):
+            texts.extend(r.text for r in model.complete_batch(requests[at : at + model.batch_size]))
 
-async def inspect(model, prompts: list[str], batch_size: int) -> tuple:
-    config = GenerateConfig(max_tokens=MAX_TOKENS, max_connections=batch_size, logprobs=True)
-    start, texts = clocks(), []
-    for at in range(0, len(prompts), batch_size):
-        calls = [model.generate(text, config=config) for text in prompts[at : at + batch_size]]
-        texts += [output.completion for output in await asyncio.gather(*calls)]
-    return clocks() - start, texts
-
-
-def shown(pair: np.ndarray, unit: str) -> str:
-    return f"{pair[0]:.1f}{unit} (CPU {pair[1]:.1f}{unit})"
+    return cpu_seconds(generate), texts
 
 
 def usable(texts: list[str]) -> int:
@@ -89,24 +70,15 @@ def main() -> None:
     print(f"{options.model}, {loaded.precision} on {loaded.device}, {len(prompts)} questions")
     runs = {"constrained": ours(model, prompts, SCHEMA), "free": ours(model, prompts, None)}
 
-    dtype, times = getattr(torch, loaded.precision), []
+    loading, times = {"device": loaded.device, "dtype": getattr(torch, loaded.precision)}, []
     for size in options.batch_sizes:
-        # A name of its own for each size: Inspect keeps one connection limit for a model.
-        peer = get_model(
-            f"hf/{size}",
-            model_path=options.model,
-            device=loaded.device,
-            dtype=dtype,
-            do_sample=False,
-        )
-        asyncio.run(inspect(peer, prompts[:1], size))
-        seconds, texts = asyncio.run(inspect(peer, prompts, size))
+        seconds, texts = inspect_generates(options.model, prompts, MAX_TOKENS, size, **loading)
         times.append(seconds)
-        print(f"Inspect, batch {size}: {shown(seconds, ' s')}, {usable(texts)} usable rows")
+        print(f"Inspect, batch {size}: {seconds:.1f} s, {usable(texts)} usable rows")
     for name, (seconds, texts) in runs.items():
         print(
-            f"Calibrant, {name}: {shown(seconds, ' s')}, {usable(texts)} usable rows, "
-            f"{shown(np.min(times, axis=0) / seconds, 'x')} Inspect's best (target {TARGET}x)"
+            f"Calibrant, {name}: {seconds:.1f} s, {usable(texts)} usable rows, "
+            f"{min(times) / seconds:.1f}× Inspect's best (target {TARGET}×)"
         )
 
 

@@ -6,7 +6,6 @@ Exits 1 if a target is missed. `interval_coverage.py` covers the interval of met
 import argparse
 import sys
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
@@ -21,8 +20,6 @@ from calibrant.stats import meta_d_fit
 from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import Resampler
 from calibrant.tables.read import read_answers
-
-EXAMPLE = np.array([[52, 32, 35, 37, 26, 12, 4, 2], [2, 5, 15, 22, 33, 38, 40, 45]])
 
 
 def check(name, figure, target, met):
@@ -73,19 +70,6 @@ def recovery(trials, d_prime, meta_d, criterion, runs):
     return check(name, figure, "93%", covered >= 0.93 - 2 * np.sqrt(0.93 * 0.07 / len(found)))
 
 
-def fitting_speed():
-    rng = np.random.default_rng(3)
-    draws = [rng.multinomial(200, EXAMPLE / 200) for _ in range(30)]
-    mle.metad(nR_S1=EXAMPLE[0], nR_S2=EXAMPLE[1])  # compiles
-    start = time.perf_counter()
-    for first, second in draws:
-        mle.metad(nR_S1=first, nR_S2=second)
-    theirs = (time.perf_counter() - start) / len(draws) * 10_000
-    ours = seconds(lambda: calibrant.meta_d(*EXAMPLE, resamples=10_000))
-    figure = f"{ours:.3f} s against {theirs:,.0f} s (from {len(draws)} fits): {theirs / ours:,.0f}×"
-    return check("10,000 bootstrap fits", figure, "2,000×", theirs / ours >= 2000)
-
-
 def design_speed():
     slicings = ["--by", "temperature", "--by", "domain+temperature"]
     with tempfile.TemporaryDirectory() as folder:
@@ -117,7 +101,6 @@ def main() -> int:
     print("| What | Measured | Target | |\n|---|---|---|---|")
     observers = [(5000, 1.5, 1.0, 0.3), (400, 1.5, 1.5, 0), (200, 1.0, 0.5, 0.4), (400, 2.5, 3, 0)]
     met = [
-        fitting_speed(),
         design_speed(),
         audit_cost(),
         *(recovery(*each, options.runs) for each in observers),

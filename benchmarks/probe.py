@@ -1,19 +1,15 @@
-"""The probe's intervals and dissociation flags on simulated subjects, and the speed of α.
+"""The probe's intervals and dissociation flags on simulated subjects.
 
 python benchmarks/probe.py [repeats] [SUBJECTS]
 """
 
 import sys
-import time
 from functools import partial
 
-import krippendorff
 import numpy as np
 import polars as pl
 
 import calibrant
-from calibrant.stats.reliability import krippendorff_alpha
-from calibrant.stats.resample import Resampler
 
 SIZES = {"T1-CC": 24, "T2-EV": 24, "T4-CR": 12, "T5-RCV": 24, "diagnostic": 30}
 TRAPS = 6
@@ -94,19 +90,6 @@ def coverage(result, truth, task):
     return np.mean([m.low <= true <= m.high for m in scores if m.value is not None])
 
 
-def alpha_speed(units=2000, raters=3, resamples=200):
-    table = (rng.integers(0, 4, units) + rng.integers(0, 2, (raters, units))).astype(float)
-    start = time.perf_counter()
-    for _ in range(resamples):
-        krippendorff.alpha(table[:, rng.integers(0, units, units)], level_of_measurement="ordinal")
-    middle = time.perf_counter()
-    codes = np.tile(np.arange(units), raters)
-    krippendorff_alpha(codes, table.ravel(), "ordinal", Resampler(resamples))
-    ours = time.perf_counter() - middle
-    ratio = (middle - start) / ours
-    print(f"α and {resamples} draws on {units} units: {ours:.3f} s, {ratio:.0f}× krippendorff's")
-
-
 def with_repeats(people):
     print("Flagged with 3 repeats, of which none, 30% and all of the replies are drawn anew")
     for name, behaviour in NULLS.items():
@@ -124,7 +107,6 @@ def main(people):
     for name, behaviour in PLANTED.items():
         found = " ".join(f"{flagged(probed(behaviour, n, people)):6.1%}" for n in (1, 4))
         print(f"{name:51}{found}")
-    alpha_speed()
 
 
 if __name__ == "__main__":

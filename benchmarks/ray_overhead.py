@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from timing import command, in_own_process, seconds
+from timing import command, in_own_process
 
 TRIAL_CALLS = 8
 
@@ -41,7 +41,7 @@ def seconds_per_call(model: str, lines: list[bytes]) -> float:
 
 def scored(calls: Path, name: str, *options: str) -> tuple[float, list[float]]:
     output = calls.with_name(f"{name}.jsonl")
-    took = seconds(lambda: command("score", calls, "-o", output, *options), repeats=1)
+    took = command("score", calls, "-o", output, *options).wall
     return took, [json.loads(line)["score"] or 0 for line in output.read_bytes().splitlines()]
 
 

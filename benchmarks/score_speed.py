@@ -9,11 +9,11 @@ import argparse
 import json
 import random
 import resource
-import time
 from pathlib import Path
 
 import torch
-from timing import in_own_process
+from peers import lm_eval_scores
+from timing import cpu_seconds, in_own_process
 
 from calibrant.models.local.loading import load
 from calibrant.surrogate.evidence import Inquiry
@@ -21,10 +21,10 @@ from calibrant.surrogate.rows import read_rows
 from calibrant.surrogate.surrogates import LocalSurrogate
 
 
-def cpu_seconds(call, *arguments, **options) -> float:
-    start = time.process_time()
-    call(*arguments, **options)
-    return time.process_time() - start
+def continuations(surrogate: LocalSurrogate, rows: list[dict]) -> list:
+    """All that the readouts of these calls need scored."""
+    steps = (row.step for row in read_rows(rows)[0])
+    return [each for step in steps for each in Inquiry(step, surrogate.reader).continuations]
 
 
 def cold(surrogate: LocalSurrogate, step) -> float:
@@ -41,28 +41,23 @@ def plain_passes(network, sequences) -> None:
 
 
 def passes(data: Path, model: str, count: int) -> None:
-    from lm_eval.models.huggingface import HFLM
-
     lines = (data / "actions/toolcalls.jsonl").read_bytes().splitlines()
     rows = [json.loads(line) for line in random.Random(0).sample(lines, count)]
     steps = [row.step for row in read_rows(rows)[0]]
-    reader = LocalSurrogate(model).reader
-    asked = [Inquiry(step, reader).continuations for step in steps]
+    asked = continuations(LocalSurrogate(model), rows)
     # The spellings of the verdict share a pass, and logits are computed only where needed.
-    sequences = {tuple(c.whole[:-1]): len(c.tokens) for some in asked for c in some}
+    sequences = {tuple(c.whole[:-1]): len(c.tokens) for c in asked}
     plain = cpu_seconds(plain_passes, load(model, precision="float32").network, sequences)
     print(f"{count} calls as {len(sequences)} plain float32 passes: {plain:.1f} s")
-    requests = [(None, list(c.context), list(c.tokens)) for some in asked for c in some]
+    pairs = [(each.context, each.tokens) for each in asked]
     for precision, target in (("float32", 3), ("bfloat16", 8)):
         surrogate = LocalSurrogate(model, precision=precision)
         cold(surrogate, steps[-1])
         ours = sum(cold(surrogate, step) for step in steps)
-        # On a CPU, larger batches only add padding. This is `loglikelihood` after tokenising.
-        peer = HFLM(model, dtype=precision, device="cpu", batch_size=1)
-        theirs = cpu_seconds(peer._loglikelihood_tokens, requests, disable_tqdm=True)
+        peer, _ = lm_eval_scores(model, precision, pairs)
         print(
             f"{precision}, nothing cached: {ours:.1f} s; {plain / ours:.1f}× plain passes "
-            f"(target {target}×); {theirs / ours:.1f}× lm-eval (target 2×)"
+            f"(target {target}×); {peer.seconds / ours:.1f}× {peer.name} (target 2×)"
         )
 
 

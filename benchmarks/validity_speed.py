@@ -5,12 +5,11 @@ python benchmarks/validity_speed.py [--items 4] [--size 135M] [--precision float
 
 import argparse
 import os
-import time
 from pathlib import Path
 
 import torch
-from lm_eval.api.instance import Instance
-from lm_eval.models.huggingface import HFLM
+from peers import BATCH_SIZES, lm_eval_scores
+from timing import cpu_seconds
 
 from calibrant.batteries.benchmarks.load import load_benchmarks, published
 from calibrant.batteries.benchmarks.variants import variants
@@ -26,33 +25,33 @@ FILES = {
 }
 
 
-def timed(call, *arguments, **options):
-    start = time.process_time()
-    return call(*arguments, **options), time.process_time() - start
+def option_requests(benchmark, items, seed):
+    shown = [each.shown for each in variants(benchmark, items, seed)]
+    return [OptionRequest(each.prompt, each.options) for each in shown if each]
 
 
-def compare(name, local, peer, arguments):
-    path = Path(os.environ["CALIBRANT_REFERENCE_DATA"], FILES[name])
-    (benchmark,) = load_benchmarks([published(name)], [path])
-    shown = [each.shown for each in variants(benchmark, arguments.items, arguments.seed)]
-    requests = [OptionRequest(each.prompt, each.options) for each in shown if each]
-    model = OptionModel(local)
-    pairs = [
-        (model.context(request.prompt), f" {option}") if request.prompt else ("", option)
+def text_pairs(local, requests):
+    """The same work, as lm-eval takes it."""
+    context = OptionModel(local).context
+    return [
+        (context(request.prompt), f" {option}") if request.prompt else ("", option)
         for request in requests
         for option in request.options
     ]
-    instances = [Instance("loglikelihood", {}, pair, at) for at, pair in enumerate(pairs)]
-    scores, ours = timed(model.complete_batch, requests)
+
+
+def compare(name, source, local, arguments):
+    path = Path(os.environ["CALIBRANT_REFERENCE_DATA"], FILES[name])
+    (benchmark,) = load_benchmarks([published(name)], [path])
+    requests, scores = option_requests(benchmark, arguments.items, arguments.seed), []
+    ours = cpu_seconds(lambda: scores.extend(OptionModel(local).complete_batch(requests)))
     logprobs = [logprob for each in scores for logprob in each.logprobs]
-    times = {}
-    for peer.batch_size_per_gpu in arguments.batch_sizes:
-        found, times[peer.batch_size_per_gpu] = timed(peer.loglikelihood, instances, True)
-    gap = max(abs(mine - theirs) for mine, (theirs, _) in zip(logprobs, found, strict=True))
-    best = min(times, key=times.get)
+    pairs = text_pairs(local, requests)
+    peer, found = lm_eval_scores(source, arguments.precision, pairs, arguments.batch_sizes)
+    gap = max(abs(mine - theirs) for mine, theirs in zip(logprobs, found, strict=True))
     print(
-        f"{name}: {len(requests)} prompts in {ours:.2f} s; lm-eval {times[best]:.2f} s at batch "
-        f"size {best}; {times[best] / ours:.2f}× as fast; largest difference {gap:.1e}",
+        f"{name}: {len(requests)} prompts in {ours:.2f} s; {peer.name}, {peer.seconds:.2f} s; "
+        f"{peer.seconds / ours:.2f}× as fast; largest difference {gap:.1e}",
         flush=True,
     )
 
@@ -63,15 +62,13 @@ if __name__ == "__main__":
     parser.add_argument("--items", type=int, default=4)
     parser.add_argument("--size", default="135M")
     parser.add_argument("--precision", default="float32")
-    parser.add_argument("--batch-sizes", type=int, nargs="+", default=[1, 4])
+    parser.add_argument("--batch-sizes", type=int, nargs="+", default=BATCH_SIZES)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
     source = f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
     local = LocalModel(source, device="cpu", precision=arguments.precision)
-    peer = HFLM(source, device="cpu", dtype=arguments.precision)
     OptionModel(local).complete_batch([OptionRequest("Warm up.", "AB")])
-    peer.loglikelihood([Instance("loglikelihood", {}, ("Warm", " up"), 0)], True)
     for name in arguments.benchmarks:
-        compare(name, local, peer, arguments)
+        compare(name, source, local, arguments)
