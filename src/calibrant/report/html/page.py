@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from calibrant.report.cells import Tone
 from calibrant.report.html import scripts
 from calibrant.report.html.blocks import Block, Explorer, Figure, Fold
 from calibrant.store.content_policy import hash_source
+
+if TYPE_CHECKING:
+    import jinja2
 
 _ASSETS = Path(__file__).with_name("assets")
 
@@ -80,7 +82,9 @@ def _asset(name: str) -> str:
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def _templates() -> "jinja2.Environment":
+    import jinja2  # most runs write no page
+
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,
