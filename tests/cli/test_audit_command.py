@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -28,15 +29,20 @@ def test_every_output_shows_the_same_result(run, tmp_path):
         assert verdict.summary in result._repr_html_()
 
 
-def test_standard_input(run):
-    done = run("audit", "-", stdin="confidence,is_correct\n90,yes\n40,no\n")
-    assert "correct = is_correct" in done.stdout
-    assert "confidence on 0-100" in done.stdout
+def printed(*arguments, **options):
+    command = [sys.executable, "-m", "calibrant", "audit", *arguments]
+    return subprocess.check_output(command, encoding="utf-8", **options)
 
 
-def test_threads_change_nothing(run):
+def test_standard_input():
+    shown = printed("-", input="confidence,is_correct\n90,yes\n40,no\n")
+    assert "correct = is_correct" in shown
+    assert "confidence on 0-100" in shown
+
+
+def test_threads_change_nothing():
     names = ["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
-    one, four = (run("audit", EXAMPLE, "--json", env=dict.fromkeys(names, n)).stdout for n in "14")
+    one, four = (printed(EXAMPLE, "--json", env=os.environ | dict.fromkeys(names, n)) for n in "14")
     assert one == four != ""
 
 
@@ -71,6 +77,11 @@ def test_an_undefined_figure_meets_no_requirement(requirement, passed):
         (["--report", "missing/r.html"], "create the folder"),
         (["--csv", "./answers.csv"], "never replaced"),
         (["--csv", "out", "--report", "out"], "its own file"),
+        (["--figures", "out", "--report", "out"], "its own file"),
+        (["--figures", "answers.csv"], "needs a folder"),
+        (["--report", "--json"], "Give a file name"),
+        (["--report", "r.pdf"], "name it r.html"),
+        (["--csv", "e.xlsx"], "name it e.csv"),
     ],
 )
 def test_bad_usage_exits_2_with_one_message(run, tmp_path, options, message):
@@ -79,6 +90,19 @@ def test_bad_usage_exits_2_with_one_message(run, tmp_path, options, message):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [EXAMPLE.read_bytes()]
+
+
+@pytest.mark.parametrize("start", ["audit --csv", "audit --report", "certify --max-error 30% -o"])
+def test_an_input_taken_for_an_output_is_kept(run, tmp_path, start):
+    """As happens with `audit --csv *.csv`."""
+    first = Path(shutil.copy(EXAMPLE, tmp_path))
+    assert run(*start.split(), first, EXAMPLE).returncode == 2
+    assert first.read_bytes() == EXAMPLE.read_bytes()
+
+
+def test_its_own_outputs_are_replaced(run):
+    for seed in "01":
+        assert run("audit", EXAMPLE, "--csv", "e.csv", "--seed", seed).returncode == 0
 
 
 def test_users_text_stays_text(tmp_path):
@@ -99,11 +123,19 @@ def test_a_narrow_terminal_keeps_a_model_to_a_line():
         console.print(result := calibrant.audit(EXAMPLE))
     lines = screen.get().splitlines()
     for verdict in result.verdicts:
-        assert any(verdict.model in line and verdict.summary in line for line in lines)
+        summary = verdict.summary.removeprefix("about ")
+        assert any(verdict.model in line and summary in line for line in lines)
 
 
-def test_help_loads_no_heavy_library():
-    code = "import sys, calibrant.cli; print({'numpy', 'polars', 'scipy'} & set(sys.modules))"
+@pytest.mark.parametrize(
+    ("module", "unneeded"),
+    [
+        ("cli", {"numpy", "polars", "scipy", "rich"}),
+        ("workflows.audit", {"jinja2", "scipy.stats", "scipy.optimize", "pandas"}),
+    ],
+)
+def test_starting_loads_nothing_that_is_not_needed(module, unneeded):
+    code = f"import sys, calibrant.{module}; print({unneeded} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

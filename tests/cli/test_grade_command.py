@@ -41,7 +41,7 @@ def test_a_graded_file_keeps_every_field_and_goes_into_audit(run, tmp_path):
     ]
     assert calibrant.audit(tmp_path / "out.csv").estimate("accuracy").value == 1
 
-    calibrant.grade(tmp_path / "out.csv").save(tmp_path / "again.csv")
+    calibrant.grade(tmp_path / "out.csv", output=tmp_path / "again.csv")
     again = read(tmp_path / "again.csv")
     assert [row["previous_correct"] for row in again] == [row["correct"] for row in before]
 

@@ -1,9 +1,12 @@
 """The commands read as one product."""
 
+from inspect import signature
+
 import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
+import calibrant
 from calibrant.cli import app
 
 COMMANDS = get_command(app).commands
@@ -34,3 +37,17 @@ def test_flags_that_go_together_do_so_in_every_command(flag, companion):
     having = [name for name, flags in FLAGS.items() if flag in flags]
     assert having
     assert [name for name in having if companion not in FLAGS[name]] == []
+
+
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name in calibrant.__all__])
+def test_a_default_is_the_same_in_the_python_twin(name):
+    twin = signature(getattr(calibrant, name)).parameters
+    for option in COMMANDS[name].params:
+        if option.default is not None and option.name in twin and not option.required:
+            assert twin[option.name].default == {"5%": 0.05}.get(option.default, option.default)
+
+
+@pytest.mark.parametrize("name", ["ladder", "feedback"])
+def test_a_second_model_is_not_dropped(run, name):
+    done = run(name, "--model", "openai/a", "--model", "openai/b", "-o", "run")
+    assert (done.returncode, "takes one --model" in done.stderr) == (2, True)

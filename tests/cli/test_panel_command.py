@@ -26,6 +26,11 @@ def test_what_it_writes_goes_straight_into_audit(run, files, tmp_path):
     assert (tmp_path / "figs/error-correlation.svg").stat().st_size > 1000
 
 
+def test_members_can_be_repeated(run, files):
+    apart = run("panel", *files, "--members", "a", "--members", "b,c", "--json")
+    assert auroc_of_agreement(apart) == auroc_of_agreement(run("panel", *files, "--json"))
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -46,6 +46,8 @@ def certify(
     --signal, --model, --map and --scale repeat.
     """
     delivery.prepare(*files, outputs=[output])
+    if output:
+        deliver.check_format("-o", output, ".json")
     with working("Certifying"):
         result = calibrant.certify(
             files,

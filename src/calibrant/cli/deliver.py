@@ -20,6 +20,9 @@ from calibrant.store.files import check_output, make_room
 if TYPE_CHECKING:
     from calibrant.workflows.outputs import Outputs
 
+_SUFFIXES = {".csv", ".eval", ".html", ".json", ".jsonl", ".md", ".parquet", ".pdf", ".sqlite"}
+_SUFFIXES |= {".toml", ".tsv", ".xlsx"}
+
 Report = Annotated[
     Path | None, Option(metavar="OUT.html", help="Write a report that works offline.")
 ]
@@ -56,6 +59,8 @@ class Delivery:
             raise InputError("A dry run writes nothing. Leave out --report, --csv and --figures.")
         paths = [*self.paths, *filter(None, outputs)]
         for path in paths:
+            if str(path).startswith("-"):
+                raise InputError(f"{path} stands where an output's name should. Give a file name.")
             if sum(path.resolve() == other.resolve() for other in paths) > 1:
                 raise InputError(f"Two outputs name {path}. Give each its own file.")
         make_room([self.report, self.csv], runs, own_files)
@@ -65,12 +70,12 @@ class Delivery:
         if self.figures and self.figures.is_file():
             raise InputError(f"{self.figures} is a file. --figures needs a folder.")
         if self.csv:
-            _spare_other_data("--csv", self.csv, b"model,signal,slice,")
+            check_format("--csv", self.csv, ".csv")
+            _spare_other_tables(self.csv)
         if self.report:
             from calibrant.report.html import scripts
 
-            if self.report.suffix != ".html":
-                _spare_other_data("--report", self.report, b"<!doctype html")
+            check_format("--report", self.report, ".html")
             scripts.prepare()
 
     def send(self, result: "Outputs", written: Path | None = None) -> None:
@@ -107,14 +112,20 @@ def tell(message: str) -> None:
     echo(printable(message), err=True)
 
 
-def _spare_other_data(flag: str, path: Path, opening: bytes) -> None:
+def check_format(flag: str, path: Path, suffix: str) -> None:
+    """A name that promises another format is a mistake, and may well be one of the user's files."""
+    if path.suffix.lower() in _SUFFIXES - {suffix}:
+        raise InputError(f"{flag} writes {suffix[1:].upper()}, so name it {path.stem}{suffix}.")
+
+
+def _spare_other_tables(path: Path) -> None:
     """`audit --csv *.csv` would otherwise replace the first of the user's files."""
     if not path.is_file():
         return
     with suppress(OSError), path.open("rb") as file:
-        if opening not in file.readline(200).lower() and file.read(1):
+        if b"model,signal,slice," not in file.readline(200) and file.read(1):
             raise InputError(
-                f"{flag} names a file to write, and {path} holds something else. "
+                f"--csv names a file to write, and {path} holds something else. "
                 "Choose another name, or delete it first."
             )
 

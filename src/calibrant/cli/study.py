@@ -26,10 +26,11 @@ def freeze(
     from calibrant.workflows.study import freeze_study
 
     frozen = freeze_study(study, sign=sign)
+    planned = len(frozen.study.analyses)
     parts = [
         counted(frozen.question_count, "question"),
         counted(len(frozen.study.design.models), "model"),
-        f"planned analyses: {len(frozen.study.analyses)}",
+        f"{planned} planned {'analysis' if planned == 1 else 'analyses'}",
     ]
     signed = " and signed" if frozen.signature else ""
     summary = f"Frozen{signed}: {', '.join(parts)}.\nSHA-256 {frozen.sha256}"
