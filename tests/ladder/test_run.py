@@ -116,9 +116,9 @@ def test_a_mistyped_model_or_judge_does_not_hold_the_folder(run_ladder):
 
 
 def test_a_judge_with_no_key_is_found_before_any_call(run_ladder, server, monkeypatch):
-    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
-    with pytest.raises(calibrant.InputError, match="ANTHROPIC_API_KEY"):
-        run_ladder(SUBJECTS["coin"], judge="anthropic/judge")
+    monkeypatch.delenv("OPENROUTER_API_KEY", raising=False)
+    with pytest.raises(calibrant.InputError, match="OPENROUTER_API_KEY"):
+        run_ladder(SUBJECTS["coin"], judge="openrouter/judge")
     assert not server.calls
 
 

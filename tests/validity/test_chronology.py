@@ -76,6 +76,7 @@ def test_comparing_runs_fills_in_before_and_after(audit, parity, chronology, tmp
     assert "exploratory CSR undefined" in result.chronology[0].before
     assert f"exploratory CSR {ratio}" in result.chronology[0].after
     assert calibrant.validity(new).cells[0].status == "confirmatory"
+    assert calibrant.validity(new, chronology=path).cells[0].status == "confirmatory"
     assert path.read_text() == BUG
     calibrant.validity(new, output=tmp_path / "copy")
     assert str(ratio) in calibrant.validity(new, before=tmp_path / "copy").chronology[0].before

@@ -67,7 +67,9 @@ def test_no_cell_leaves_a_folder_unseen(parity, solver, tmp_path):
 
 def test_labels_of_no_row_are_counted(parity, solver, tmp_path):
     calibrant.validity(parity, model=solver, output=tmp_path, quiet=True)
-    labels = pl.DataFrame({"item": ["q1", "1", "2", "3"], "label": [1, 1, 0, None]})
+    labels = pl.DataFrame(
+        {"item": ["q1", "1", "2", "3"], "edit": "Original", "label": [1, 1, 0, None]}
+    )
     check = calibrant.validity(tmp_path, labels=labels).cells[0].gates[-1]
     assert "less 2 labels of no row" in check.detail
 

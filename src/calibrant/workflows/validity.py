@@ -8,7 +8,7 @@ from typing import Any, Literal, Unpack, overload
 from rich.console import RenderableType
 
 from calibrant.analysis.validity import judge
-from calibrant.analysis.validity.chronology import changes_between, filled_in
+from calibrant.analysis.validity.chronology import changes_between, filled_in, with_comparisons
 from calibrant.batteries.benchmarks.benchmark import Benchmark
 from calibrant.errors import InputError
 from calibrant.models.protocol import Model
@@ -134,7 +134,10 @@ def validity(
     else:
         refuse(given, _FOR_SCORES, "a benchmark that declares its own")
         if folder is None or not given.get("model"):
-            raise InputError("Give --model and -o RUN_DIR, or another harness's --scores.")
+            raise InputError(
+                "To audit a benchmark, give --model and -o RUN_DIR, or another harness's --scores."
+                " To judge a run again, give only the path of its folder."
+            )
         limits, plan = limits_in(given), _plan(named, given, seed)
         if dry_run:
             return forecast(plan, folder, rows=plan.size)
@@ -145,7 +148,7 @@ def validity(
         evidence = replace(evidence, labels=earlier.labels, chronology=earlier.chronology)
     found = evidence
     if chronology is not None:
-        evidence = replace(evidence, chronology=chronology)
+        evidence = replace(evidence, chronology=with_comparisons(chronology, evidence.chronology))
     if label_files:
         evidence = with_labels(evidence, label_files)
     if before and evidence.chronology:

@@ -76,6 +76,18 @@ def filled_in(bug: Bug, changes: Sequence[Change]) -> Bug:
     return replace(bug, before=text("before"), after=text("after"), filled_in=sides)
 
 
+def with_comparisons(bugs: Sequence[Bug], recorded: Sequence[Bug] | None) -> list[Bug]:
+    """A chronology that is given again keeps what `filled_in` wrote, which its file never held."""
+    earlier = {(bug.id, *bug.cells): bug for bug in recorded or ()}
+
+    def kept(bug: Bug) -> Bug:
+        old = earlier.get((bug.id, *bug.cells), bug)
+        sides = [side for side in old.filled_in if not getattr(bug, side)]
+        return replace(bug, filled_in=sides, **{side: getattr(old, side) for side in sides})
+
+    return list(map(kept, bugs))
+
+
 def _headline(result: ValidityResult, cell: ValidityCell) -> str:
     variant = None if cell.status == "confirmatory" else EXPLORATORY
     ratio = result.estimate("csr", model=cell.model, signal=cell.benchmark, variant=variant)

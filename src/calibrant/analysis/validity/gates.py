@@ -103,7 +103,7 @@ def repairs_tested(bugs: Sequence[Bug] | None) -> GateCheck:
 def fault_of(bug: Bug) -> str | None:
     faults = {
         "is not auditable without its symptom": not bug.symptom,
-        "is not auditable without its before and after": not (bug.before and bug.after),
+        "is not auditable without its before and after (--before)": not (bug.before and bug.after),
         "is not fixed": bug.status == "disclosed but unfixed",
     }
     if bug.status == "fixed":
@@ -111,7 +111,7 @@ def fault_of(bug: Bug) -> str | None:
             "does not say what the fix was": not bug.fix,
             "has no inspection": not bug.inspection,
             "has no regression test": not bug.regression_test,
-            "names a test that was not found": not bug.test_exists,
+            "names a test that was not found from the chronology's folder": not bug.test_exists,
         }
     return next((fault for fault, is_so in faults.items() if is_so), None)
 

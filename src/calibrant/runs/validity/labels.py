@@ -56,7 +56,10 @@ def with_labels(evidence: Evidence, files: Sequence[Loaded]) -> Evidence:
             if each.row is None:
                 replies.append(each)
             elif rows.setdefault(each.row, each).label != each.label:
-                raise InputError(f"{file.name} labels row {each.row} both 1 and 0. Keep one.")
+                raise InputError(
+                    f"{file.name} labels row {each.row} both 1 and 0. Keep one label or, if they"
+                    " are of an item's several edits, add the column edit."
+                )
     kept = [old for old in evidence.labels if (old.row not in rows if old.row else not replies)]
     sources = {(s.name, s.sha256): s for s in (*evidence.sources, *map(source_of, files))}
     return replace(
@@ -103,7 +106,11 @@ def _rows(table: RawTable, scores: pl.DataFrame, *, by_item: bool) -> list[str |
     if "edit" not in given:
         keys = keys.with_columns(edit=pl.lit(ORIGINAL))
     ours = scores.select(keys.columns).with_columns(row=pl.Series(known))
-    matched = keys.join(ours, on=keys.columns, how="left", maintain_order="left")
+    # An id may differ from another by its case alone, and the other names do not.
+    names = pl.exclude("item", "row").str.to_lowercase()
+    matched = keys.with_columns(names).join(
+        ours.with_columns(names), on=keys.columns, how="left", maintain_order="left"
+    )
     if matched.height > keys.height:
         raise InputError(f"{table.name} needs model and benchmark columns: the run has several.")
     return matched["row"].to_list()
