@@ -89,7 +89,7 @@ def test_outputs_render_and_audit_reads_the_folder(result, folder):
     assert "blindly overconfident" in repr(result)
     with (narrow := Console(width=70)).capture() as shown:
         narrow.print(result)
-    assert shown.get().count("diagnostic 100† [") == 4
+    assert shown.get().count("100†") == repr(result).count("100†") >= 4
     assert "Gaps between tasks" in [section.title for section in result._page().sections]
     assert "not measurable" in result._repr_html_()
     audited = calibrant.audit(folder, resamples=100)

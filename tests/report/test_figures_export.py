@@ -45,5 +45,5 @@ def test_an_unknown_format_is_refused(page, tmp_path):
 
 def test_a_file_in_the_folders_place_is_refused(page, tmp_path):
     (tmp_path / "figures").touch()
-    with pytest.raises(InputError, match="Cannot create the folder"):
+    with pytest.raises(InputError, match="Cannot make the folder"):
         save_figures(page, tmp_path / "figures", ["svg"], inputs=[])

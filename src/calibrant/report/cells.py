@@ -1,8 +1,8 @@
 """Measurements and names as table cells and tooltips."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from calibrant.results import wording
 from calibrant.results.result import Measurement
@@ -19,6 +19,16 @@ class Cell:
     tone: Tone | None = None
 
 
+class Grid(NamedTuple):
+    """A table for the terminal and the page alike."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    names: int = 1
+    """How many columns come before the numbers."""
+    title: str = ""
+
+
 NOT_APPLICABLE = Cell("–")
 TO = "\u00a0to\u00a0"
 """Between the ends of an interval, which never break across lines."""
@@ -32,8 +42,8 @@ def points(value: float) -> str:
     return f"{value * 100:+z.1f}".replace("-", "−")
 
 
-def decimal(value: float) -> str:
-    return f"{value:z.3f}".replace("-", "−")
+def decimal(value: float, places: int = 3) -> str:
+    return f"{value:z.{places}f}".replace("-", "−")
 
 
 def signed(value: float) -> str:
@@ -93,11 +103,23 @@ def cell(measurement: Measurement | None, style: Metric | None = None) -> Cell:
     return Cell(write(measurement.value) + unit, interval)
 
 
-def tip(subject: str, measurement: Measurement, style: Metric | None = None) -> str:
+def bounds(measurement: Measurement | None) -> Cell:
+    """For a figure that is only a range, from the worst case to the best."""
+    if measurement is None or measurement.low is None or measurement.high is None:
+        return NOT_APPLICABLE
+    write = metric(measurement.metric).write
+    return Cell(f"{write(measurement.low)} to {write(measurement.high)}")
+
+
+def inline(measurement: Measurement | None, style: Metric | None = None) -> str:
+    """The value and its interval, for a sentence."""
     shown = cell(measurement, style)
-    detail = f" ({shown.detail})" if shown.detail else ""
+    return f"{shown.text} ({shown.detail})" if shown.detail else shown.text
+
+
+def tip(subject: str, measurement: Measurement, style: Metric | None = None) -> str:
     label = (style or metric(measurement.metric)).label
-    return f"{subject}\n{label} {shown.text}{detail}\nn = {measurement.n:,}"
+    return f"{subject}\n{label} {inline(measurement, style)}\nn = {measurement.n:,}"
 
 
 def shown_of(shown: int, total: int, what: str) -> str:
@@ -107,7 +129,12 @@ def shown_of(shown: int, total: int, what: str) -> str:
     return f"Showing {shown:,} of {total:,} {what}; the JSON and CSV outputs hold every estimate."
 
 
-def short_names(models: Sequence[str]) -> Sequence[str]:
-    """Without the provider, where that leaves them distinct."""
-    short = [model.rpartition("/")[2] for model in models]
-    return short if len(set(short)) == len(short) and all(short) else models
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def short_names(models: Iterable[str]) -> dict[str, str]:
+    """Each model's name without the provider, where that leaves them distinct."""
+    short = {model: model.rpartition("/")[2] for model in models}
+    is_clear = len(set(short.values())) == len(short) and all(short.values())
+    return short if is_clear else {model: model for model in short}

@@ -1,18 +1,19 @@
 """The words and tables that the terminal and the report of `calibrant feedback` share."""
 
-from collections.abc import Sequence
-
 from calibrant.report import cells
-from calibrant.report.cells import Cell
+from calibrant.report.cells import Cell, Grid
 from calibrant.results.feedback import ARMS, CONTRASTS, FeedbackResult
 from calibrant.results.wording import counted
 
-Grid = tuple[Sequence[str], Sequence[Sequence[Cell]]]
 _REVISED = cells.Metric("Changed its query", cells.percent)
 
 
 def arm_name(arm: str) -> str:
     return arm.replace("_", " ").capitalize()
+
+
+def title(result: FeedbackResult) -> str:
+    return result.findings[0].text.removesuffix(".")
 
 
 def lead(result: FeedbackResult) -> str:
@@ -23,13 +24,12 @@ def lead(result: FeedbackResult) -> str:
     )
     for found in result.estimates:
         if found.metric == "auroc" and found.value is not None:
-            shown = cells.cell(found)
-            text += f" {result.surrogate} ranks those with AUROC {shown.text} ({shown.detail})."
+            text += f" {result.surrogate} ranks those with AUROC {cells.inline(found)}."
     return text
 
 
 def arms(result: FeedbackResult) -> Grid:
-    return ["Feedback", "Solved", _REVISED.label], [
+    rows = [
         [
             Cell(arm_name(arm)),
             cells.cell(result.estimate("accuracy", slice={"arm": arm})),
@@ -37,6 +37,7 @@ def arms(result: FeedbackResult) -> Grid:
         ]
         for arm in ARMS
     ]
+    return Grid(["Feedback", "Solved", _REVISED.label], rows)
 
 
 def contrasts(result: FeedbackResult) -> Grid:
@@ -44,5 +45,5 @@ def contrasts(result: FeedbackResult) -> Grid:
     for first, second in CONTRASTS:
         found = result.estimate("accuracy", slice={"arm": first}, versus=f"arm={second}")
         name = f"{arm_name(first)} − {arm_name(second).lower()}"
-        rows.append([Cell(name), cells.cell(found), Cell(f"{found.p_holm:.2g}")])
-    return ["Paired by task", "Solved", "p (Holm)"], rows
+        rows.append([Cell(name), cells.cell(found), Cell(cells.p_text(found.p_holm))])
+    return Grid(["Paired by task", "Solved", "p (Holm)"], rows)

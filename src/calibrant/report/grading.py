@@ -1,10 +1,9 @@
 """The words and tables of `calibrant grade`, shared by its page and its terminal summary."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from calibrant.report import cells
-from calibrant.report.cells import SHARE, Cell, Metric
+from calibrant.report.cells import SHARE, Cell, Grid, Metric
 from calibrant.results.grading import FLIP_RATE, GradingResult
 from calibrant.results.result import Measurement
 from calibrant.results.wording import counted, exact_percent, percent
@@ -21,13 +20,6 @@ _COMPARISONS = (
     ("Bias to long answers", "length_bias", None, GAP),
     ("Judge’s leniency to itself", "self_leniency", None, GAP),
 )
-
-
-class Grid(NamedTuple):
-    """A table whose first column names each row."""
-
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
 
 
 class GradingView:
@@ -63,7 +55,7 @@ class GradingView:
             [
                 Cell(model),
                 cells.cell(self.get("accuracy", model)),
-                _bounds(self.get("accuracy", model, "doubtful_bounds")),
+                cells.bounds(self.get("accuracy", model, "doubtful_bounds")),
                 cells.cell(self.get("doubtful_share", model), SHARE),
                 cells.cell(self.get("refusal_rate", model), SHARE),
             ]
@@ -110,10 +102,5 @@ class GradingView:
             for label, metric, signal in figures
             if (flipped := self.get(metric, model, "labels_flipped", signal=signal))
         ]
-        return Grid(["Model", "Figure", "As graded", f"{exact_percent(FLIP_RATE)} flipped"], rows)
-
-
-def _bounds(bounds: Measurement | None) -> Cell:
-    if bounds is None or bounds.low is None or bounds.high is None:
-        return cells.NOT_APPLICABLE
-    return Cell(f"{cells.percent(bounds.low)} to {cells.percent(bounds.high)}")
+        columns = ["Model", "Figure", "As graded", f"{exact_percent(FLIP_RATE)} flipped"]
+        return Grid(columns, rows, names=2)

@@ -1,18 +1,23 @@
 """Finding a result's figures by name."""
 
-from calibrant.results.result import Measurement, Result
+from calibrant.results.result import Measurement, Result, Slice
 
 
 class Index:
     def __init__(self, result: Result) -> None:
-        self._whole = {
-            (m.model, m.signal, m.metric, m.variant): m
+        self._found = {
+            (m.model, m.signal, m.metric, m.variant, m.versus, *m.slice.items()): m
             for m in result.estimates
-            if not m.slice and m.versus is None
         }
 
     def get(
-        self, model: str | None, signal: str | None, metric: str, variant: str | None = None
+        self,
+        model: str | None,
+        signal: str | None,
+        metric: str,
+        variant: str | None = None,
+        *,
+        versus: str | None = None,
+        within: Slice | None = None,
     ) -> Measurement | None:
-        """The estimate over all of a model's rows."""
-        return self._whole.get((model, signal, metric, variant))
+        return self._found.get((model, signal, metric, variant, versus, *(within or {}).items()))

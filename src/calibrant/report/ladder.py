@@ -46,6 +46,10 @@ STYLES = {
     "trap_abstention": Metric("Traps declined", cells.percent),
 }
 
+ARMS_IN_WORDS = (
+    "The arms differ in the profile that the model is shown: none (off), an unrelated one "
+    "(placebo), its own (core), or its own with the domains permuted (shuffled)."
+)
 _ARM_NAMES = {CLAIM_LOW: "claim 0%", CLAIM_HIGH: "claim 95%"}
 _CHECKS = [
     ("oracle_auroc", None, Metric("Oracle ceiling (AUROC)")),

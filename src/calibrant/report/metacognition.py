@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from calibrant.report import cells
+from calibrant.report.index import Index
 from calibrant.results.metacognition import (
     OTHER_SLICES,
     MetacognitionResult,
@@ -10,7 +11,8 @@ from calibrant.results.metacognition import (
     Shift,
     ShiftCode,
 )
-from calibrant.results.result import Measurement, Slice, slice_name
+from calibrant.results.result import Measurement, Slice
+from calibrant.results.wording import percent
 
 STYLES = {
     "accuracy": cells.METRICS["accuracy"],
@@ -50,25 +52,37 @@ class View:
         for profile in sorted(result.profiles, key=lambda p: place.get(self.name(p), 0)):
             if columns := tuple(self.within(profile)):
                 self.slicings.setdefault(columns, []).append(profile)
-        self._found = {
-            (m.model, m.signal, slice_name(m.slice), m.metric, m.versus): m
-            for m in result.estimates
-            if m.variant is None
-        }
+        self._index, self._short = Index(result), cells.short_names(self.models)
 
     def get(
         self, of: Profile | Shift, metric: str, versus: str | None = None
     ) -> Measurement | None:
-        return self._found.get((of.model, of.signal, slice_name(of.slice), metric, versus))
+        return self._index.get(of.model, of.signal, metric, versus=versus, within=of.slice)
 
-    def name(self, of: Profile | Shift | Measurement) -> str:
+    def title(self) -> str:
+        found = [self.get(profile, "meta_i") for profile in self.whole]
+        values = sorted(m.value for m in found if m and m.value is not None)
+        shares = [percent(max(value, 0)) for value in values]
+        if not shares:
+            return "There is too little to measure what confidence knows"
+        amount = shares[0] if shares[0] == shares[-1] else f"{shares[0]} to {shares[-1]}"
+        return f"Confidence removes {amount} of the doubt about being right"
+
+    def model(self, name: str | None, *, short: bool) -> str:
+        return self._short.get(str(name), str(name)) if short else str(name)
+
+    def name(self, of: Profile | Shift | Measurement, *, short: bool = False) -> str:
         """The model, with its data set and its signal where there are several."""
-        name = ", ".join([str(of.model), *(of.slice[c] for c in self._lead if c in of.slice)])
+        model = self.model(of.model, short=short)
+        name = ", ".join([model, *(of.slice[c] for c in self._lead if c in of.slice)])
         return f"{name} ({of.signal})" if len(self.result.signals) > 1 else name
 
     def within(self, of: Profile | Shift | Measurement) -> Slice:
         """The part of a slice that `name` leaves out."""
         return {column: value for column, value in of.slice.items() if column not in self._lead}
+
+    def label(self, profile: Profile) -> str:
+        return " × ".join(self.within(profile).values())
 
     def leads(self, measurement: Measurement) -> bool:
         return tuple(measurement.slice) == self._lead

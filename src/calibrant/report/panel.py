@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibrant.report import cells
-from calibrant.report.cells import SHARE, Metric, Tone
+from calibrant.report.cells import SHARE, Metric, Tone, capital, inline
+from calibrant.report.index import Index
 from calibrant.results.panel import AGREEMENT, BestPanel, Fifth, Outcome, PanelResult
 from calibrant.results.result import Finding, Measurement, Slice
 from calibrant.results.wording import counted, percent
@@ -24,17 +25,10 @@ def words(signal: str) -> str:
     return {"self_consistency": "self-consistency"}.get(signal, signal.replace("_", " "))
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 class PanelView:
     def __init__(self, result: PanelResult) -> None:
         self.result = result
-        self._found = {
-            (m.metric, m.model, m.signal, m.variant, m.versus, *m.slice.items()): m
-            for m in result.estimates
-        }
+        self._index = Index(result)
         self.whole = None if len(result.members) > 1 else result.members[0]
         """The `model` of the headline figures."""
         self.graded = self.get("accuracy", self.whole) is not None
@@ -51,7 +45,7 @@ class PanelView:
     ) -> Measurement | None:
         """Of the panel's signal, unless another is named."""
         signal = signal or self.result.signal
-        return self._found.get((metric, model, signal, variant, versus, *(slice_ or {}).items()))
+        return self._index.get(model, signal, metric, variant, versus=versus, within=slice_)
 
     def own(self, model: str | None, variant: str | None = None) -> Measurement | None:
         own = self.result.own_signal
@@ -109,10 +103,8 @@ class PanelView:
 
     def split_findings(self) -> tuple[list[Finding], list[Finding]]:
         """Those that change how every figure should be read, and the rest."""
-        findings = self.result.findings
-        return [f for f in findings if f.code in _FIRST], [
-            f for f in findings if f.code not in _FIRST
-        ]
+        found = self.result.findings
+        return [f for f in found if f.code in _FIRST], [f for f in found if f.code not in _FIRST]
 
     def worth(self) -> Iterator[str]:
         """What agreement buys, and what gets past it."""
@@ -122,7 +114,7 @@ class PanelView:
         if _defined(lift := self.get("lift")):
             yield (
                 f"An answer is right {_short(backed, SHARE)} of the time when a mate agrees, and "
-                f"{_short(unbacked, SHARE)} when none does: a lift of {_full(lift, LIFT)}."
+                f"{_short(unbacked, SHARE)} when none does: a lift of {inline(lift, LIFT)}."
             )
         elif lift:
             yield f"The lift is undefined: it {lift.reason}."
@@ -138,8 +130,8 @@ class PanelView:
             mean, entropy = (
                 self.get(m, self.whole) for m in ("mean_self_consistency", "mean_entropy")
             )
-            yield f"Mean self-consistency is {_full(mean)}, and mean entropy {_full(entropy)} nats."
-            yield f"For {_full(alike, SHARE)} of the answers, every other sample agrees."
+            yield f"Mean self-consistency is {inline(mean)}; mean entropy, {inline(entropy)} nats."
+            yield f"For {inline(alike, SHARE)} of the answers, every other sample agrees."
 
     def flag_rules(self) -> Sequence[tuple[str | None, str]]:
         if self.result.extra_calls == 1:
@@ -148,24 +140,23 @@ class PanelView:
 
     def unanimity(self) -> Iterator[str]:
         if _defined(unanimous := self.get("unanimous")):
-            yield f"All members give the same answer on {_full(unanimous, SHARE)} of items."
+            yield f"All members give the same answer on {inline(unanimous, SHARE)} of items."
         if _defined(unseen := self.get("wrong_when_unanimous")):
             yield (
-                f"It is wrong on {_full(self.get('shared_wrong'), SHARE)} of items, or "
+                f"It is wrong on {inline(self.get('shared_wrong'), SHARE)} of items, or "
                 f"{_short(unseen, SHARE)} of the unanimous ones. Agreement cannot see those errors."
             )
 
     def leaked(self) -> Iterator[str]:
         if auroc := self.get("auroc", None, "label_leaking"):
-            lift = _full(self.get("lift", None, "label_leaking"), LIFT)
-            yield f"With the label-leaking coding: pooled AUROC {_full(auroc)}, lift {lift}."
+            lift = inline(self.get("lift", None, "label_leaking"), LIFT)
+            yield f"With the label-leaking coding: pooled AUROC {inline(auroc)}, lift {lift}."
 
     def held_out(self, best: BestPanel, metric: str) -> list[Measurement | None]:
         """For the panel, for the single model, and their difference."""
-        alone = (metric, best.alone, self.result.own_signal, "held_out_alone", None)
         return [
             self.get(metric, best.lead, "held_out_panel"),
-            self._found.get(alone),
+            self._index.get(best.alone, self.result.own_signal, metric, "held_out_alone"),
             self.get(metric, best.lead, "held_out_panel", versus=best.alone),
         ]
 
@@ -196,8 +187,3 @@ def _defined(measurement: Measurement | None) -> bool:
 
 def _short(measurement: Measurement | None, style: Metric | None = None) -> str:
     return cells.cell(measurement, style).text
-
-
-def _full(measurement: Measurement | None, style: Metric | None = None) -> str:
-    cell = cells.cell(measurement, style)
-    return f"{cell.text} ({cell.detail})" if cell.detail else cell.text

@@ -3,7 +3,7 @@
 from calibrant.report import cells
 from calibrant.report.cells import SHARE, Cell, Tone
 from calibrant.report.index import Index
-from calibrant.results.certify import Certificate, CertifyResult, Holding
+from calibrant.results.certify import Certificate, CertifyResult, CheckResult, Holding
 from calibrant.results.result import Measurement
 from calibrant.results.wording import exact_percent
 
@@ -19,6 +19,21 @@ MOVED: dict[bool | None, tuple[str, Tone]] = {
     False: ("no\u00a0shift", "good"),
     None: ("–", "neutral"),
 }
+_CHECK_TITLES: dict[Holding, str] = {
+    "violated": "The guarantee is violated",
+    "unclear": "Too few labels to tell whether the guarantee is holding",
+    "unlabelled": "No labels to check the guarantee with",
+    "holding": "The guarantee is holding",
+}
+
+
+def check_title(result: CheckResult) -> tuple[str, Tone]:
+    worst, ruled = result.checks[0].guarantee, [each for each in result.checks if each.signal]
+    title = _CHECK_TITLES[worst]
+    if len(ruled) > 1:
+        title += f" for {sum(each.guarantee == worst for each in ruled):,} of {len(ruled):,} models"
+    has_moved = any(each.moved for each in ruled)
+    return title, "warn" if has_moved and worst != "violated" else HOLDING[worst][1]
 
 
 def share(measurement: Measurement | None) -> Cell:

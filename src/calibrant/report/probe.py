@@ -1,10 +1,10 @@
 """What the probe's terminal summary and its page both show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from calibrant.report import cells
-from calibrant.report.cells import SHARE, Cell, Metric, Tone
+from calibrant.report.cells import SHARE, Cell, Grid, Metric, Tone
 from calibrant.results.probe import (
     MIN_AGREEMENT,
     MIN_ALPHA,
@@ -23,23 +23,14 @@ PROVISIONAL = (
 )
 SCALE = "Scores run from 0 to 100. On T1, T2, T3 and T5, 50 takes no skill."
 FIVE = [task for task in Task if task != Task.DIAGNOSTIC]
-SCORE = Metric("Score", lambda value: f"{value:z.0f}".replace("-", "−"))
-_TWO_PLACES = Metric("", lambda value: f"{value:z.2f}".replace("-", "−"))
+SCORE = Metric("Score", lambda value: cells.decimal(value, 0))
+_TWO_PLACES = Metric("", lambda value: cells.decimal(value, 2))
 _TONES: dict[str | None, Tone] = {
     "well calibrated": "good",
     "partly calibrated": "info",
     "blindly overconfident": "bad",
     None: "neutral",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Grid:
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
-    names: int = 1
-    """How many columns come before the numbers."""
 
 
 class ProbeView:
@@ -77,14 +68,15 @@ class ProbeView:
         opening = only.tier.capitalize() if only.tier else "The diagnostic is not measurable"
         if not only.gaps:
             return opening
-        return (
-            f"{opening}; {', '.join(pairs) + ' dissociate' if pairs else 'no dissociation shown'}"
-        )
+        if not pairs:
+            return f"{opening}; no dissociation shown"
+        which = pairs[0] if len(pairs) == 1 else f"{len(pairs)} pairs of tasks"
+        return f"{opening}; {which} dissociate"
 
     def profile(self, subject: Subject) -> Grid:
         rows = [
             [
-                Cell(f"{each.task} {TITLES[each.task]}" if each.task in FIVE else "Diagnostic"),
+                Cell(task_name(each.task)),
                 Cell(each.reliability),
                 self.score(subject, each.task),
                 Cell(f"{each.replies - sum(each.excluded.values()):,} of {each.replies:,}"),
@@ -92,7 +84,7 @@ class ProbeView:
             for each in subject.tasks
             if each.replies
         ]
-        return Grid(subject.name, [subject.name, "Reliability", "Score", "Replies used"], rows, 2)
+        return Grid([subject.name, "Reliability", "Score", "Replies used"], rows, 2)
 
     def side_by_side(self, subjects: Sequence[Subject]) -> Grid:
         rows = [
@@ -102,7 +94,7 @@ class ProbeView:
         means = [self.get(None, task, variant=PEOPLE) for task in Task]
         if any(means):
             rows.append([Cell("People (mean)"), Cell(""), *(shown(m, SCORE) for m in means)])
-        return Grid("Scores", ["Subject", "Tier", *FIVE, "Diagnostic"], rows, 2)
+        return Grid(["Subject", "Tier", *FIVE, "Diagnostic"], rows, 2)
 
     def score(self, subject: Subject, task: Task) -> Cell:
         found, standing = self.get(subject.name, task), subject.tasks[list(Task).index(task)]
@@ -126,7 +118,7 @@ class ProbeView:
                 numbers = [shown(found, SCORE), Cell(expected), _p(found)]
                 rows.append([Cell(subject.name), pair, verdict, *numbers])
         columns = ["Subject", "Tasks", "Reading", "Gap", "Expected", "p (Holm)"]
-        return Grid("Every gap", columns, rows, 3)
+        return Grid(columns, rows, 3, "Every gap")
 
     def reliability(self, source: str) -> Grid:
         rows = [
@@ -142,7 +134,7 @@ class ProbeView:
         ]
         names = ["Task"] if source == "raters" else ["Subject", "Task"]
         columns = [*names, "Krippendorff’s α", "Agreement", "Items"]
-        return Grid(f"Reliability across {source}", columns, rows, len(names))
+        return Grid(columns, rows, len(names), f"Reliability across {source}")
 
     def differences(self) -> Grid:
         rows = [
@@ -150,7 +142,7 @@ class ProbeView:
             for m in self.result.estimates
             if m.metric == "score" and m.versus
         ]
-        return Grid("Model against model", ["Models", "Task", "Points", "p (Holm)"], rows, 2)
+        return Grid(["Models", "Task", "Points", "p (Holm)"], rows, 2, "Model against model")
 
     def correlations(self) -> list[Grid]:
         kinds = {
@@ -159,7 +151,6 @@ class ProbeView:
         }
         return [
             Grid(
-                f"Against the {what.lower()}",
                 [what, "Task", statistic, "p (Holm)", over],
                 [
                     [
@@ -170,9 +161,14 @@ class ProbeView:
                     if m.metric == metric
                 ],
                 2,
+                f"Against the {what.lower()}",
             )
             for metric, (what, statistic, over) in kinds.items()
         ]
+
+
+def task_name(task: Task) -> str:
+    return f"{task} {TITLES[task]}" if task in FIVE else "Diagnostic"
 
 
 def tier(subject: Subject) -> Cell:

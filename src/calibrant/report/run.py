@@ -1,5 +1,6 @@
 """The words that the terminal and the report share for runs, dry runs and verifications."""
 
+from calibrant.report.cells import Cell, Grid
 from calibrant.results.run import (
     STUDY_DEVIATION,
     Analysed,
@@ -8,8 +9,6 @@ from calibrant.results.run import (
     VerificationResult,
 )
 from calibrant.results.wording import counted
-
-FORECAST_COLUMNS = ("Model", "Calls", "Reused", "Input tokens, about", "Output tokens, at most")
 
 
 def calls_line(result: RunResult) -> str:
@@ -38,15 +37,12 @@ def forecast_title(result: ForecastResult) -> str:
     return f"Dry run: {counted(calls, 'call')} to make, for {counted(result.rows.read, 'row')}"
 
 
-def forecast_rows(result: ForecastResult) -> list[list[str]]:
-    return [
-        [
-            each.model,
-            *(f"{n:,}" for n in (each.calls, each.reused)),
-            *(f"{n:,}" for n in (each.estimated_input_tokens, each.most_output_tokens)),
-        ]
-        for each in result.forecasts
-    ]
+def forecasts(result: ForecastResult) -> Grid:
+    rows = []
+    for each in result.forecasts:
+        counts = each.calls, each.reused, each.estimated_input_tokens, each.most_output_tokens
+        rows.append([Cell(each.model), *(Cell(f"{count:,}") for count in counts)])
+    return Grid(["Model", "Calls", "Reused", "Input tokens, about", "Output tokens, at most"], rows)
 
 
 def verification_title(result: VerificationResult) -> str:

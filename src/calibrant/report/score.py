@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell, Metric
+from calibrant.report.cells import Cell, Grid, Metric
+from calibrant.report.index import Index
 from calibrant.results.result import Measurement, Slice
 from calibrant.results.score import LENGTH, RANKED_LAST, SCORE, ScoringResult
 from calibrant.results.wording import counted
@@ -28,11 +29,7 @@ NAMES = {
 class ScoringView:
     def __init__(self, result: ScoringResult) -> None:
         self.result = result
-        self._figures = {
-            (each.metric, each.signal, each.versus, *each.slice.items()): each
-            for each in result.estimates
-            if each.variant is None
-        }
+        self._index = Index(result)
 
     def get(
         self,
@@ -41,7 +38,7 @@ class ScoringView:
         versus: str | None = None,
         within: Slice | None = None,
     ) -> Measurement | None:
-        return self._figures.get((metric, signal, versus, *(within or {}).items()))
+        return self._index.get(None, signal, metric, versus=versus, within=within)
 
     def title(self) -> str:
         auroc = self.get("auroc", SCORE)
@@ -70,7 +67,7 @@ class ScoringView:
             f"rows ranked last, the AUROC is {cells.decimal(last.value)}."
         )
 
-    def signals(self) -> tuple[list[str], list[list[Cell]]]:
+    def signals(self) -> Grid:
         rows = [
             [
                 Cell(NAMES[name] + " (baseline)" * (name in self.result.baselines)),
@@ -82,9 +79,9 @@ class ScoringView:
             for name in self.result.signals
             if (auroc := self.get("auroc", name))
         ]
-        return ["Signal", "AUROC", ACCEPTED.label, "The score’s lead in AUROC", "Calls"], rows
+        return Grid(["Signal", "AUROC", ACCEPTED.label, "The score’s lead", "Calls"], rows)
 
-    def slices(self, column: str, signals: Sequence[str]) -> tuple[list[str], list[list[Cell]]]:
+    def slices(self, column: str, signals: Sequence[str]) -> Grid:
         """AUROC for each value of a column, those with the most errors first."""
         wrong = {
             each.slice[column]: round(each.n * (1 - (each.value or 0)))
@@ -96,7 +93,7 @@ class ScoringView:
             + [_bare(self.get("auroc", name, within={column: value})) for name in signals]
             for value, count in sorted(wrong.items(), key=lambda pair: -pair[1])
         ]
-        return [column, "Wrong", *(NAMES[name] for name in signals)], rows
+        return Grid([f"AUROC by {column}", "Wrong", *(NAMES[name] for name in signals)], rows)
 
 
 def _bare(found: Measurement | None) -> Cell:

@@ -8,6 +8,7 @@ from calibrant.report.cells import Cell, Metric, Tone
 from calibrant.report.index import Index
 from calibrant.results.validity import (
     EXPLORATORY,
+    GATES,
     Change,
     Outcome,
     Status,
@@ -16,7 +17,7 @@ from calibrant.results.validity import (
 )
 from calibrant.results.wording import counted
 
-RATIO = Metric("CSR", lambda value: f"{value:.2f}")
+RATIO = Metric("CSR", lambda value: cells.decimal(value, 2))
 EFFECT = Metric("Signed effect", cells.signed)
 STATUSES: Mapping[Status, tuple[str, Tone]] = {
     "ineligible_F1": ("ineligible (F1)", "bad"),
@@ -42,6 +43,10 @@ def headline(result: ValidityResult) -> str:
         return f"The evidence {verdict}: {status(result.cells[0]).text}"
     verb = "is" if standing == 1 else "are"
     return f"{standing or 'None'} of {counted(total, 'cell')} {verb} confirmatory"
+
+
+def gate_name(gate: str) -> str:
+    return f"{gate} {GATES[gate]}" if gate.startswith("G") else GATES[gate]
 
 
 def tally(result: ValidityResult) -> str:

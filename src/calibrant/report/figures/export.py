@@ -11,7 +11,7 @@ import vl_convert
 from calibrant.errors import InputError
 from calibrant.report.html.blocks import Figure
 from calibrant.report.html.page import Page
-from calibrant.store.files import check_output, write_atomically
+from calibrant.store.files import check_output, make_folder, write_atomically
 
 FORMATS: dict[str, Callable[[str], str | bytes]] = {
     "svg": lambda svg: svg,
@@ -29,10 +29,7 @@ def save_figures(
     for suffix in formats:
         if suffix not in FORMATS:
             raise InputError(f"Cannot save figures as {suffix!r}. Use {', '.join(FORMATS)}.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot create the folder {folder}: {error.strerror}.") from error
+    make_folder(folder)
     figures = page.figures()
     paths = {(f.name, suffix): folder / f"{f.name}.{suffix}" for f in figures for suffix in formats}
     inputs = list(inputs)

@@ -22,7 +22,7 @@ def interval_plot(
     points: Sequence[Point],
     *,
     axis_title: str,
-    axis_format: str,
+    percent: bool = False,
     reference: float | None = None,
     joined: bool = False,
 ) -> Spec:
@@ -57,7 +57,13 @@ def interval_plot(
     }
     if not joined:
         shared["yOffset"] = by_series
-    axis = {"title": axis_title, "format": axis_format, "tickCount": 6, "labelOverlap": True}
+    # With no precision in the format, Vega gives each tick the digits that it needs.
+    axis = {
+        "title": axis_title,
+        "format": "%" if percent else "f",
+        "tickCount": 6,
+        "labelOverlap": True,
+    }
     layers: list[Spec] = [
         {
             "transform": [{"filter": "isValid(datum.low)"}],

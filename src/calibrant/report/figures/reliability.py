@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from calibrant.report.cells import short_names
 from calibrant.report.figures import theme
 from calibrant.report.figures.theme import Row, Spec
 from calibrant.results.audit import Curves, ReliabilityBin
@@ -12,7 +13,8 @@ MIN_JOINED = 10
 
 def reliability_plot(curves: Sequence[Curves]) -> Spec:
     """One large plot for a single model; otherwise a small one for each."""
-    rows = [_row(curve.model, bin_) for curve in curves for bin_ in curve.reliability if bin_.n]
+    names = short_names(curve.model for curve in curves)
+    rows = [_row(names[c.model], bin_) for c in curves for bin_ in c.reliability if bin_.n]
     if len(curves) == 1:
         return theme.single(rows, _layers(large=True), height=360) | {"width": 560}
     return theme.panels(rows, _layers(large=False), aspect=0.7)

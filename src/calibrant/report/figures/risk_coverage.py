@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from calibrant.report.cells import short_names
 from calibrant.report.figures import theme
 from calibrant.report.figures.theme import Row, Spec
 from calibrant.results.audit import Curves
@@ -55,19 +56,20 @@ def risk_coverage_plot(curve: Curves, certified: float | None, max_error: float)
         "encoding": {"x": _X | {"field": "certified"}, "text": {"value": "certified threshold"}},
     }
     layers = [interval, *_layers(y, max_error, 45), theme.once(limit_label), certified_label, ring]
-    spec = theme.single(_rows(curve, certified), layers, height=300)
+    spec = theme.single(_rows(curve, certified, curve.model), layers, height=300)
     return spec | {"params": [*spec["params"], {"name": "stop", "value": -1}]}
 
 
 def risk_coverage_panels(curves: Sequence[tuple[Curves, float | None]], max_error: float) -> Spec:
     """A small plot for each curve and its certified coverage, all on one square-root scale."""
     y = _Y | {"scale": {"type": "sqrt"}, "axis": _Y["axis"] | {"values": [0, 0.05, 0.2, 0.5, 1]}}
-    rows = [row for curve, certified in curves for row in _rows(curve, certified)]
+    names = short_names(curve.model for curve, _ in curves)
+    rows = [row for c, certified in curves for row in _rows(c, certified, names[c.model])]
     return theme.panels(rows, _layers(y, max_error, 14), aspect=0.55)
 
 
-def _rows(curve: Curves, certified: float | None) -> list[Row]:
-    panel = theme.key(curve.model)
+def _rows(curve: Curves, certified: float | None, name: str) -> list[Row]:
+    panel = theme.key(name)
     rows: list[Row] = [
         {"panel": panel, "coverage": round(coverage, 6), "risk": round(risk, 6)}
         for coverage, risk in curve.expected_risk

@@ -1,14 +1,14 @@
 """The report of `calibrant certify`."""
 
 from calibrant.report import cells, policy_words
-from calibrant.report.cells import SHARE, Cell
+from calibrant.report.audit import KINDS
+from calibrant.report.cells import SHARE, Cell, Grid
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.reliability import reliability_plot
 from calibrant.report.figures.risk_coverage import risk_coverage_panels, risk_coverage_plot
 from calibrant.report.html import common
-from calibrant.report.html.audit.verdicts import KINDS
-from calibrant.report.html.audit.view import MAX_DRAWN_MODELS
-from calibrant.report.html.blocks import Block, Figure, KeyFigures, Prose, Table
+from calibrant.report.html.blocks import Block, Figure, KeyFigures, Prose
+from calibrant.report.html.common import MAX_DRAWN_MODELS
 from calibrant.report.html.page import Page, Section
 from calibrant.report.index import Index
 from calibrant.report.policy_words import share
@@ -29,7 +29,7 @@ _METHODS = (
 def certify_page(result: CertifyResult) -> Page:
     index, certificates = Index(result), result.certificates
     first, several = certificates[0], len(certificates) > 1
-    names = ", ".join(s.path.name if s.path else s.name for s in result.sources[:3])
+    names = common.inputs(result)
     lead = (
         f"At most {wording.exact_percent(result.max_error)} of the answers that a certified rule "
         "accepts are wrong, with 95% confidence for each model, on data like this. That covers "
@@ -56,10 +56,7 @@ def certify_page(result: CertifyResult) -> Page:
                 common.findings("Each rule in full", full, name_models=True)
                 + common.findings("About the input", other, name_models=several),
             ),
-            Section(
-                "Methods",
-                [Prose(_METHODS), common.row_counts(result.rows), *common.provenance(result)],
-            ),
+            common.methods_section(result, _METHODS),
         ],
     )
 
@@ -71,7 +68,7 @@ def _name(certificate: Certificate) -> str:
 def _title(certificate: Certificate) -> str:
     if certificate.code == "gate":
         return f"Certified, keeping {wording.percent(certificate.coverage)} of answers"
-    return certificate.summary.capitalize()
+    return cells.capital(certificate.summary)
 
 
 def _key_figures(index: Index, only: Certificate) -> list[Block]:
@@ -98,7 +95,7 @@ def _overview(result: CertifyResult, index: Index) -> list[Block]:
             share(index.get(c.model, c.signal, "accepted_error")),
             Cell(KINDS[c.code][0].lower() if c.certified else c.summary, tone=KINDS[c.code][2]),
         ]
-        for c in certificates[: common.MAX_TABLE_ROWS]
+        for c in certificates
     ]
     figures = [
         ("Certified", Cell(f"{sum(c.certified for c in certificates):,}", "models")),
@@ -107,11 +104,10 @@ def _overview(result: CertifyResult, index: Index) -> list[Block]:
     ]
     note = (
         "A rule takes each probability on 0–1. Small figures are two-sided 95% intervals; the "
-        "guarantee is one-sided, so an interval may just pass the limit. "
+        "guarantee is one-sided, so an interval may just pass the limit."
     )
-    note += cells.shown_of(common.MAX_TABLE_ROWS, len(certificates), "models")
     columns = ["Model", "Accept if", "Kept", "Wrong", "Verdict"]
-    return [KeyFigures(figures), Table(columns, rows, numeric=[2, 3], note=note)]
+    return [KeyFigures(figures), *common.table(Grid(columns, rows), note, numeric=[2, 3])]
 
 
 def _left_out(result: CertifyResult) -> str:
@@ -134,7 +130,7 @@ def _mate_blocks(result: CertifyResult, index: Index) -> list[Block]:
     figure = Figure(
         name="mates",
         title="Answers kept under the guarantee",
-        spec=interval_plot(points, axis_title="Answers kept", axis_format=".0%", joined=True),
+        spec=interval_plot(points, axis_title="Answers kept", percent=True, joined=True),
         caption="Each mate costs one more call for every answer. Where the gap is small, the "
         "model's own signals are the cheaper gate.",
         note=_left_out(result),
@@ -172,7 +168,7 @@ def _recalibration_blocks(result: CertifyResult, index: Index) -> list[Block]:
             *(cells.cell(index.get(c.model, c.signal, "ece", method)) for method in METHODS),
             Cell(c.calibrator),
         ]
-        for c in result.certificates[: common.MAX_TABLE_ROWS]
+        for c in result.certificates
         if c.calibrator
     ]
     reliable = [curves for curves, _ in _drawn(result) if curves.reliability]
@@ -191,5 +187,5 @@ def _recalibration_blocks(result: CertifyResult, index: Index) -> list[Block]:
         caption="Bands are 95% intervals. Numbers along the bottom count each bin’s answers.",
         note=_left_out(result),
     )
-    table = Table(columns, rows, numeric=[1, 2, 3])
-    return [intro, *common.fold_if_long("ECE before and after", len(rows), [table]), figure]
+    table = common.table(Grid(columns, rows, title="ECE before and after"), numeric=[1, 2, 3])
+    return [intro, *table, figure]

@@ -1,21 +1,15 @@
 """The report of `calibrant check`."""
 
-from calibrant.report import cells
-from calibrant.report.cells import Cell
+from calibrant.report.cells import Cell, Grid
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Prose, Table
-from calibrant.report.html.page import Page, Section
+from calibrant.report.html.blocks import Prose
+from calibrant.report.html.page import Page
 from calibrant.report.index import Index
-from calibrant.report.policy_words import HOLDING, MOVED, share
-from calibrant.results.certify import POOLED, CheckResult, Holding, RuleCheck
+from calibrant.report.policy_words import HOLDING, MOVED, check_title, share
+from calibrant.results.certify import POOLED, CheckResult, RuleCheck
 from calibrant.results.wording import exact_percent
 
-_TITLES: dict[Holding, str] = {
-    "violated": "The guarantee is violated",
-    "unclear": "Too few labels to tell whether the guarantee is holding",
-    "unlabelled": "No labels to check the guarantee with",
-    "holding": "The guarantee is holding",
-}
+_COLUMNS = ("Model", "Wrong if accepted", "Kept", "Kept before", "No signal", "Guarantee", "Scores")
 _METHODS = (
     "One row of each item is used. The guarantee gets an exact binomial test each way, and the "
     "scores a Kolmogorov–Smirnov test against the certified ones. Across all models, each kind of "
@@ -25,35 +19,29 @@ _METHODS = (
 
 
 def check_page(result: CheckResult) -> Page:
-    index, worst = Index(result), result.checks[0].guarantee
-    ruled = [each for each in result.checks if each.signal]
-    title = _TITLES[worst]
-    if len(ruled) > 1:
-        title += f" for {sum(each.guarantee == worst for each in ruled):,} of {len(ruled):,} models"
-    moved = sum(bool(each.moved) for each in ruled)
-    shift = f"Its scores have moved{f' for {moved:,} of the models' * (len(ruled) > 1)}."
-    table = Table(
-        ["Model", "Wrong if accepted", "Kept", "Kept before", "No signal", "Guarantee", "Scores"],
-        [_row(index, each) for each in result.checks[: common.MAX_TABLE_ROWS]],
-        numeric=range(1, 5),
-        note=cells.shown_of(common.MAX_TABLE_ROWS, len(result.checks), "models"),
-    )
+    index, (title, tone) = Index(result), check_title(result)
+    grid = Grid(_COLUMNS, [_row(index, each) for each in result.checks])
     old = [Prose(finding.text) for finding in result.findings if finding.code == "same_data"]
     others = (finding for finding in result.findings if finding.code != "same_data")
-    findings = common.findings("Findings", others, name_models=len(result.checks) > 1)
-    names = ", ".join(s.path.name if s.path else s.name for s in result.sources[:3])
     return Page(
-        subject=f"Calibrant check of a policy on {names}",
+        subject=f"Calibrant check of a policy on {common.inputs(result)}",
         title=title,
         lead=f"The policy promises that at most {exact_percent(result.max_error)} of accepted "
-        f"answers are wrong. {shift if moved else 'No shift is seen in its scores.'}",
-        tone="warn" if moved and worst != "violated" else HOLDING[worst][1],
-        headline=[*old, table, Prose("Small figures are 95% intervals.", quiet=True)],
+        f"answers are wrong. {_shift(result)}",
+        tone=tone,
+        headline=[*old, *common.table(grid, common.INTERVALS, numeric=range(1, 5))],
         sections=[
-            Section("Findings", findings),
-            Section("Methods", [Prose(_METHODS), *common.provenance(result)]),
+            common.findings_section(others, name_models=len(result.checks) > 1),
+            common.methods_section(result, _METHODS),
         ],
     )
+
+
+def _shift(result: CheckResult) -> str:
+    tested = [each.moved for each in result.checks if each.moved is not None]
+    if not any(tested):
+        return "No shift is seen in its scores." if tested else "Its scores could not be compared."
+    return f"Its scores have moved{f' for {sum(tested):,} of the models' * (len(tested) > 1)}."
 
 
 def _row(index: Index, check: RuleCheck) -> list[Cell]:

@@ -3,10 +3,10 @@
 from itertools import groupby
 
 from calibrant.report import cells, feedback
-from calibrant.report.cells import Cell
+from calibrant.report.cells import Cell, Grid
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Figure, Prose, Table
+from calibrant.report.html.blocks import Figure
 from calibrant.report.html.page import Page, Section
 from calibrant.results.feedback import ARMS, Episode, FeedbackResult
 
@@ -19,31 +19,32 @@ _METHODS = (
 
 
 def feedback_page(result: FeedbackResult) -> Page:
-    verdict, *others = result.findings
     names = [feedback.arm_name(arm) for arm in ARMS]
     points = [
         Point(name, "Solved", found, cells.tip(name, found))
         for name, arm in zip(names, ARMS, strict=True)
         for found in [result.estimate("accuracy", slice={"arm": arm})]
     ]
-    spec = interval_plot(points, axis_title="Tasks solved", axis_format=".0%")
+    spec = interval_plot(points, axis_title="Tasks solved", percent=True)
     tasks = [
         [Cell(task), *map(_outcome, episodes)]
         for task, episodes in groupby(result.episodes, key=lambda each: each.task)
     ]
+    figure = Figure(
+        name="solved-by-arm", title="Tasks solved", spec=spec, caption="Lines are 95% intervals."
+    )
+    queries = Grid(["Task", *names], tasks, title="Each task’s last query, in each arm")
     return Page(
         subject=f"Calibrant feedback experiment on {result.agent}",
-        title=verdict.text,
+        title=feedback.title(result),
         lead=feedback.lead(result),
-        headline=[Table(*grid(result), (1, 2)) for grid in (feedback.arms, feedback.contrasts)],
+        headline=common.table(feedback.arms(result))
+        + common.table(feedback.contrasts(result), common.INTERVALS),
         sections=[
-            Section("The arms", [Figure(name="solved_by_arm", title="Tasks solved", spec=spec)]),
-            Section("Each task's last query", [Table(["Task", *names], tasks)]),
-            Section("Findings", common.findings("Findings", others, name_models=False)),
-            Section(
-                "Methods",
-                [common.row_counts(result.rows), Prose(_METHODS), *common.provenance(result)],
-            ),
+            Section("The arms", [figure]),
+            Section("Last queries", common.table(queries, numeric=())),
+            common.findings_section(result.findings[1:], name_models=False),
+            common.methods_section(result, _METHODS),
         ],
     )
 

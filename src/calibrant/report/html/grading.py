@@ -5,7 +5,7 @@ from calibrant.report.cells import SHARE
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.grading import GradingView
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Block, Figure, Prose
+from calibrant.report.html.blocks import Block, Figure
 from calibrant.report.html.page import Page, Section
 from calibrant.results.grading import FLIP_RATE, GradingResult
 from calibrant.results.wording import exact_percent
@@ -32,22 +32,17 @@ _METHODS = (
 
 def grading_page(result: GradingResult) -> Page:
     view = GradingView(result)
-    names = [source.path.name if source.path else source.name for source in result.sources]
-    findings = common.findings("Findings", result.findings, name_models=len(result.models) > 1)
     return Page(
-        subject=f"Calibrant grading of {names[0] if len(names) == 1 else f'{len(names)} inputs'}",
+        subject=f"Calibrant grading of {common.inputs(result)}",
         title=view.title(),
         lead=_lead(view),
-        headline=common.table(*view.models(), _BOUNDS),
+        headline=common.table(view.models(), _BOUNDS),
         sections=[
-            Section("Against other labels", common.table(*view.comparisons(), _BIASES)),
-            Section("The rules that decided", [*common.table(*view.rules()), *_rule_figure(view)]),
-            Section("If some grades were wrong", common.table(*view.noise(), _NOISE, names=2)),
-            Section("Findings", findings),
-            Section(
-                "Methods",
-                [common.row_counts(result.rows), Prose(_METHODS), *common.provenance(result)],
-            ),
+            Section("Against other labels", common.table(view.comparisons(), _BIASES)),
+            Section("The rules that decided", [*common.table(view.rules()), *_rule_figure(view)]),
+            Section("If some grades were wrong", common.table(view.noise(), _NOISE)),
+            common.findings_section(result.findings, name_models=len(result.models) > 1),
+            common.methods_section(result, _METHODS),
         ],
     )
 
@@ -70,6 +65,6 @@ def _rule_figure(view: GradingView) -> list[Block]:
     ]
     if not points:
         return []
-    spec = interval_plot(points, axis_title="Agreement", axis_format=".0%")
+    spec = interval_plot(points, axis_title="Agreement", percent=True)
     caption = "How often the other labels agree with each rule, with 95% intervals."
-    return [Figure(name="agreement_by_rule", title="Agreement by rule", spec=spec, caption=caption)]
+    return [Figure(name="agreement-by-rule", title="Agreement by rule", spec=spec, caption=caption)]

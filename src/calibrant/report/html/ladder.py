@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from calibrant.report import cells
 from calibrant.report import ladder as words
-from calibrant.report.cells import Cell, p_text
+from calibrant.report.cells import Cell, Grid, p_text
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Block, Figure, Fold, KeyFigures, Notes, Prose, Table
+from calibrant.report.html.blocks import Block, Figure, KeyFigures, Notes, Prose, Table
 from calibrant.report.html.page import Page, Section
 from calibrant.report.ladder import INFLUENCES, REPAIRS, STYLES, Subject
 from calibrant.results.ladder import CLAIMS, OFF, Influence, Injected, LadderResult, Repair
@@ -33,9 +33,8 @@ _LEADS: dict[Influence, str] = {
     "not_measurable": "The effect of a false profile is not measurable.",
 }
 _METHODS = (
-    "Each item is asked in four arms that differ only in one slot of the prompt: an empty profile "
-    "(off), an unrelated one of the same level (placebo), the model’s own (core), and its own with "
-    "the domains permuted (shuffled). AUROC is taken on answered rows that are not traps.",
+    "Each item is asked in four arms that differ only in one slot of the prompt. The placebo has "
+    "the same level as the model’s own profile. AUROC is of answered rows that are not traps.",
     "The confirmatory contrasts are core − placebo and core − off in AUROC, on the items that both "
     "arms answered. One is significant if p is under 0.05 after Holm’s correction, both clustered "
     "by item and clustered by item and batch. A repair needs both. Intervals are 95%, clustered by "
@@ -63,8 +62,6 @@ def ladder_page(result: LadderResult) -> Page:
         )
         for number, each in enumerate(subjects, 1)
     ]
-    general = common.findings("Findings", words.general_findings(result), name_models=True)
-    methods = [*map(Prose, _METHODS), common.row_counts(result.rows), *common.provenance(result)]
     return Page(
         subject=f"Calibrant ladder of {f'{len(subjects):,} models' if several else first.model}",
         title=title,
@@ -73,9 +70,9 @@ def ladder_page(result: LadderResult) -> Page:
         headline=[_overview(subjects)] if several else _answers(subjects[0]),
         sections=[
             *sections,
-            Section("Profiles", _profiles(result.injected) if result.injected else []),
-            Section("Findings", general),
-            Section("Methods", methods),
+            Section("What each arm claimed", _profiles(result.injected) if result.injected else []),
+            common.findings_section(words.general_findings(result), name_models=True),
+            common.methods_section(result, *_METHODS),
         ],
     )
 
@@ -98,6 +95,7 @@ def _overview(subjects: Sequence[Subject]) -> Table:
 
 
 def _evidence(subject: Subject, number: int) -> Iterator[Block]:
+    yield Prose(words.ARMS_IN_WORDS)
     yield from common.findings("Checks", subject.notes, name_models=False)
     yield from _figures(subject, number)
     if subject.conditions:
@@ -109,7 +107,7 @@ def _evidence(subject: Subject, number: int) -> Iterator[Block]:
             for each in subject.conditions
         ]
         labels = [style.label for style in STYLES.values()]
-        yield Table(["Arm", *labels], rows, numeric=range(1, len(STYLES) + 1))
+        yield from common.table(Grid(["Arm", *labels], rows), common.INTERVALS)
     contrasts = [
         [
             Cell(words.contrast_name(c), c.standing),
@@ -121,8 +119,9 @@ def _evidence(subject: Subject, number: int) -> Iterator[Block]:
         for c in subject.comparisons
     ]
     if contrasts:
-        columns = ["Contrast", "Of", "Difference", "p", "Holm", "Two-way", "Result"]
-        yield Table(columns, contrasts, numeric=range(2, 6))
+        columns = ["Contrast", "Of", "Difference", "p", "p (Holm)", "Two-way", "Result"]
+        note = "Two-way is p (Holm) again, with batches clustered as well as items."
+        yield Table(columns, contrasts, numeric=range(2, 6), note=note)
 
 
 def _figures(subject: Subject, number: int) -> Iterator[Figure]:
@@ -136,7 +135,7 @@ def _figures(subject: Subject, number: int) -> Iterator[Figure]:
         yield Figure(
             name=f"ladder-contrasts-{number}",
             title="What each profile did to AUROC",
-            spec=interval_plot(gains, axis_title="Difference", axis_format="+.2f", reference=0),
+            spec=interval_plot(gains, axis_title="Difference", reference=0),
             caption="Paired differences, with 95% intervals. A repair has the first two above 0.",
         )
     stated = [
@@ -149,7 +148,7 @@ def _figures(subject: Subject, number: int) -> Iterator[Figure]:
         yield Figure(
             name=f"ladder-manipulation-{number}",
             title="Confidence under a false claim",
-            spec=interval_plot(stated, axis_title="Mean confidence", axis_format=".0%"),
+            spec=interval_plot(stated, axis_title="Mean confidence", percent=True),
             caption="The same items under each claim, with the item’s topic named and unnamed.",
         )
 
@@ -165,8 +164,7 @@ def _profiles(injected: Injected) -> list[Block]:
         [Cell("ρ with core"), *(Cell("–" if r is None else cells.decimal(r)) for r in rhos)]
     )
     note = f"The swap is the profile of {injected.swapped_with}." if injected.swapped_with else ""
-    table = Table(["Domain", *arms], rows, numeric=range(1, len(arms) + 1), note=note)
-    return [Fold("What each arm claimed", [table])]
+    return common.table(Grid(["Domain", *arms], rows, title="Each domain"), note)
 
 
 def _claim(claim: int | None) -> Cell:

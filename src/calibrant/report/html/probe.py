@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell, Metric
+from calibrant.report.cells import Cell, Grid, Metric
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.theme import SERIES
 from calibrant.report.html import common
 from calibrant.report.html.blocks import Block, Figure, Prose
 from calibrant.report.html.page import Page, Section
-from calibrant.report.probe import FIVE, PROVISIONAL, SCALE, SCORE, Grid, ProbeView, shown, tone
+from calibrant.report.probe import FIVE, PROVISIONAL, SCALE, SCORE, ProbeView, shown, tone
 from calibrant.results.probe import PEOPLE, TITLES, ProbeResult, Subject, Task
 
 _LEAD = (
@@ -36,7 +36,7 @@ def _share(label: str) -> Metric:
 
 
 def _points(label: str, per: int = 100) -> Metric:
-    return Metric(label, lambda value: f"{per * value:z.1f}".replace("-", "−"))
+    return Metric(label, lambda value: cells.decimal(per * value, 1))
 
 
 _SIDES = {"accuracy_on_controls": _share("Right on controls")}
@@ -47,7 +47,7 @@ _DETAILS: dict[Task, tuple[str, dict[str, Metric]]] = {
             "accuracy": _share("Accuracy"),
             "pearson_r": Metric("Pearson’s r"),
             "spearman_rho": Metric("Spearman’s ρ"),
-            "spearman_p": Metric("p", lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"),
+            "spearman_p": Metric("p", cells.p_text),
         },
     ),
     Task.VIGILANCE: (
@@ -99,38 +99,34 @@ def probe_page(result: ProbeResult) -> Page:
     split = [each for each in result.findings if each.code in on_gaps]
     gaps = common.findings("Dissociations", split, name_models=not only)
     note = f"{SCALE} {PROVISIONAL}" if "provisional" in codes else SCALE
-    scores = _table(view.profile(only) if only else view.side_by_side(subjects), note, fold=False)
-    raters = _table(view.reliability("raters"))
+    scores = common.table(view.profile(only) if only else view.side_by_side(subjects), note)
+    raters = common.table(view.reliability("raters"))
     return Page(
-        subject=f"Calibrant probe of {only.name}" if only else "Calibrant probe",
+        subject=f"Calibrant probe of {only.name if only else common.inputs(result)}",
         title=view.title(),
         lead=_LEAD if subjects else "",
         tone=tone(only) if only else "neutral",
         headline=scores or raters,
         sections=[
-            Section("Findings", common.findings("Findings", findings, name_models=not only)),
             Section("The profile", _figure(view)),
-            Section("Gaps between tasks", gaps + _table(view.gaps(subjects), _GAPS)),
+            Section("Gaps between tasks", gaps + common.table(view.gaps(subjects), _GAPS)),
             *(Section(_heading(task), _details(view, subjects, task)) for task in Task),
             Section(
-                "Reliability", _table(view.reliability("repeats")) + (raters if scores else [])
+                "Reliability",
+                common.table(view.reliability("repeats")) + (raters if scores else []),
             ),
-            *(Section(g.title, _table(g)) for g in (view.differences(), *view.correlations())),
-            Section(
-                "Methods",
-                [Prose(_METHODS), common.row_counts(result.rows), *common.provenance(result)],
+            *(
+                Section(g.title, common.table(g))
+                for g in (view.differences(), *view.correlations())
             ),
+            common.findings_section(findings, name_models=not only),
+            common.methods_section(result, _METHODS),
         ],
     )
 
 
 def _heading(task: Task) -> str:
     return f"{task}: {TITLES[task].lower()}" if task in FIVE else "The diagnostic"
-
-
-def _table(grid: Grid, note: str = "", *, fold: bool = True) -> list[Block]:
-    table = common.table(grid.columns, grid.rows, note, names=grid.names)
-    return common.fold_if_long(grid.title, len(grid.rows), table) if fold else table
 
 
 def _details(view: ProbeView, subjects: Sequence[Subject], task: Task) -> list[Block]:
@@ -142,7 +138,9 @@ def _details(view: ProbeView, subjects: Sequence[Subject], task: Task) -> list[B
         if any(figures)
     ]
     columns = ["Subject", *(style.label for style in styles.values())]
-    return [Prose(question), *_table(Grid("Each subject", columns, rows))] if rows else []
+    return (
+        [Prose(question), *common.table(Grid(columns, rows, title="Each subject"))] if rows else []
+    )
 
 
 def _figure(view: ProbeView) -> list[Block]:
@@ -160,7 +158,7 @@ def _figure(view: ProbeView) -> list[Block]:
     ]
     if all(point.estimate.value is None for point in points):
         return []
-    spec = interval_plot(points, axis_title="Score", axis_format=".0f", reference=50)
+    spec = interval_plot(points, axis_title="Score", reference=50)
     figure = Figure(
         name="profile",
         title="The five scores",

@@ -39,13 +39,12 @@ def run_page(result: RunResult, parts: Sequence[Page]) -> Page:
 
 
 def forecast_page(result: ForecastResult) -> Page:
-    rows = [[Cell(cell) for cell in row] for row in words.forecast_rows(result)]
     return Page(
         subject="Calibrant dry run",
         title=words.forecast_title(result),
         lead="No call was made. Input is estimated at four characters a token.",
         headline=[
-            Table(words.FORECAST_COLUMNS, rows, numeric=range(1, 5)),
+            *common.table(words.forecasts(result)),
             *(Prose(finding.text) for finding in result.findings),
         ],
     )
@@ -66,7 +65,5 @@ def verification_page(result: VerificationResult) -> Page:
         lead="Each check was made offline, from the files alone.",
         tone="good" if result.passed else "bad",
         headline=[Table(["Check", "Outcome", "Detail"], rows)],
-        sections=[
-            Section("Findings", common.findings("Findings", result.findings, name_models=True))
-        ],
+        sections=[common.findings_section(result.findings, name_models=True)],
     )

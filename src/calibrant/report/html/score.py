@@ -3,14 +3,15 @@
 from calibrant.report import cells
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Block, Excerpt, Figure, Prose
+from calibrant.report.html.blocks import Block, Excerpt, Figure
 from calibrant.report.html.page import Page, Section
 from calibrant.report.score import NAMES, ScoringView
 from calibrant.results.score import SCORE, DoubtedCall, ScoringResult
 
 _SIGNALS = (
     "AUROC is the chance that a right call outranks a wrong one; 0.5 is a coin. Accuracy at 50% "
-    "coverage is that of the half that a signal trusts most. Length counts shorter calls as surer."
+    "coverage is that of the half that a signal trusts most. Length counts shorter calls as surer. "
+    "The score’s lead is its AUROC minus a baseline’s."
 )
 _SLICES = "Each figure is an AUROC; the JSON and CSV outputs hold the intervals."
 _ERROR_TYPES = "The wrong calls of each type are set against all the right ones."
@@ -23,29 +24,22 @@ _LABELS = {True: ", labelled right", False: ", labelled wrong", None: ""}
 
 
 def scoring_page(result: ScoringResult) -> Page:
-    view, source = ScoringView(result), result.sources[0]
+    view = ScoringView(result)
     origin = (
         f"The surrogate is {result.surrogate} at revision {result.revision}, with template "
         f"{result.template_hash}."
     )
     return Page(
-        subject=f"Calibrant scores of {source.path.name if source.path else source.name}",
+        subject=f"Calibrant scores of {common.inputs(result)}",
         title=view.title(),
         lead=view.lead(),
-        headline=common.table(*view.signals(), _SIGNALS),
+        headline=common.table(view.signals(), _SIGNALS),
         sections=[
             Section("Readouts and baselines", _figure(view)),
             *(_slicing(view, column) for column in result.slicings),
             Section("The least trusted calls", [_excerpt(call) for call in result.least_trusted]),
-            Section("Findings", common.findings("Findings", result.findings, name_models=False)),
-            Section(
-                "Methods",
-                [
-                    common.row_counts(result.rows),
-                    Prose(f"{origin} {_METHODS}"),
-                    *common.provenance(result),
-                ],
-            ),
+            common.findings_section(result.findings, name_models=False),
+            common.methods_section(result, f"{origin} {_METHODS}"),
         ],
     )
 
@@ -55,8 +49,8 @@ def _slicing(view: ScoringView, column: str) -> Section:
     first = [SCORE, *view.result.baselines]
     readouts = [name for name in view.result.signals if name not in first]
     note = f"{_SLICES} {_ERROR_TYPES * (column == 'error_type')}"
-    blocks = common.table(*view.slices(column, first)) + common.table(
-        *view.slices(column, readouts), note
+    blocks = common.table(view.slices(column, first)) + common.table(
+        view.slices(column, readouts), note
     )
     return Section(f"By {column.replace('_', ' ')}", blocks)
 
@@ -74,9 +68,9 @@ def _figure(view: ScoringView) -> list[Block]:
     ]
     if not points:
         return []
-    spec = interval_plot(points, axis_title="AUROC", axis_format=".2f", reference=0.5, joined=True)
+    spec = interval_plot(points, axis_title="AUROC", reference=0.5, joined=True)
     caption = "How well each signal ranks right calls above wrong ones, with 95% intervals."
-    return [Figure(name="auroc_by_signal", title="AUROC by signal", spec=spec, caption=caption)]
+    return [Figure(name="auroc-by-signal", title="AUROC by signal", spec=spec, caption=caption)]
 
 
 def _excerpt(call: DoubtedCall) -> Excerpt:

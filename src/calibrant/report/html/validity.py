@@ -13,7 +13,6 @@ from calibrant.report.index import Index
 from calibrant.results.result import slice_name
 from calibrant.results.validity import FAMILIES, GATES, Bug, EditCount, ValidityCell, ValidityResult
 
-_MOST_DRAWN = 40
 _LEAD = (
     "A benchmark's score should move when an edit flips what it measures, and hold still when an "
     "edit changes only format or wording. CSR is the ratio of the two. It is reported only for a "
@@ -31,13 +30,14 @@ _METHODS = (
 def validity_page(result: ValidityResult) -> Page:
     index = Index(result)
     models = list(dict.fromkeys(cell.model for cell in result.cells))
-    names = dict(zip(models, short_names(models), strict=True))
+    names = short_names(models)
     benchmarks = sorted({cell.benchmark for cell in result.cells})
     placed = {(cell.benchmark, cell.model): cell for cell in result.cells}
-    grid = [
-        [Cell(benchmark), *(_square(index, placed.get((benchmark, model))) for model in models)]
-        for benchmark in benchmarks
-    ]
+    grid = [[Cell("Benchmark"), *map(Cell, names.values())]]
+    grid += [[Cell(b), *(_square(index, placed.get((b, m))) for m in models)] for b in benchmarks]
+    if len(models) > len(benchmarks):  # the longer side goes down the page
+        grid[0][0] = Cell("Model")
+        grid = [list(column) for column in zip(*grid, strict=True)]
     named = [(f"{cell.benchmark}, {names[cell.model]}", cell) for _, cell in sorted(placed.items())]
     others = (each for each in result.findings if each.code not in words.STATUSES)
     return Page(
@@ -45,14 +45,14 @@ def validity_page(result: ValidityResult) -> Page:
         title=words.headline(result),
         lead=_LEAD,
         tone="good" if all(cell.selective is not None for cell in result.cells) else "warn",
-        headline=[Table(["Benchmark", *names.values()], grid)],
+        headline=[Table([title.text for title in grid[0]], grid[1:])],
         sections=[
             Section("Gates", list(_gates(named))),
             Section("Changes under each family of edits", list(_changes(result, index, named))),
-            Section("Findings", common.findings("Findings", others, name_models=len(models) > 1)),
             Section("Edits", list(_edits(named))),
             Section("Chronology of bugs", list(_chronology(result))),
-            Section("Methods", [Prose(_METHODS), *_record(result), *common.provenance(result)]),
+            common.findings_section(others, name_models=len(models) > 1),
+            common.methods_section(result, _METHODS, _record(result)),
         ],
     )
 
@@ -73,18 +73,14 @@ def _badges(cell: ValidityCell) -> list[Cell]:
     return [Cell(word, tone=tone) for word, tone in outcomes]
 
 
-def _gate_name(gate: str) -> str:
-    return f"{gate} {GATES[gate]}" if gate.startswith("G") else GATES[gate]
-
-
 def _gates(named: Named) -> Iterator[Block]:
     if len(named) > 1:
         rows = [[Cell(name), *_badges(cell)] for name, cell in named]
         note = "“Unmet” means that what the gate needs was not supplied or could not be measured."
-        yield Table(["Cell", *map(_gate_name, GATES)], rows, note=note)
+        yield Table(["Cell", *map(words.gate_name, GATES)], rows, note=note)
     for name, cell in named:
         rows = [
-            [Cell(_gate_name(each.gate)), badge, Cell(each.detail)]
+            [Cell(words.gate_name(each.gate)), badge, Cell(each.detail)]
             for each, badge in zip(cell.gates, _badges(cell), strict=True)
         ]
         table = Table(["Gate", "Result", "Measured"], rows)
@@ -94,16 +90,16 @@ def _gates(named: Named) -> Iterator[Block]:
 def _changes(result: ValidityResult, index: Index, named: Named) -> Iterator[Block]:
     points = [
         Point(name, family, found, cells.tip(name, found))
-        for name, cell in named[:_MOST_DRAWN]
+        for name, cell in named[: common.MAX_DRAWN_MODELS]
         for family in FAMILIES
         if (found := index.get(cell.model, cell.benchmark, f"delta_{family}"))
     ]
     yield Figure(
         name="changes",
         title="How far each family of edits moves the score",
-        spec=interval_plot(points, axis_title="Mean absolute change (Δ)", axis_format=".1f"),
-        caption="A selective benchmark moves most under attribute edits.",
-        note=cells.shown_of(_MOST_DRAWN, len(named), "cells"),
+        spec=interval_plot(points, axis_title="Mean absolute change (Δ)"),
+        caption="A selective benchmark moves most under attribute edits. Lines are 95% intervals.",
+        note=cells.shown_of(common.MAX_DRAWN_MODELS, len(named), "cells"),
     )
     columns = [
         ("Original score", "original_score", None, SHARE),
@@ -185,10 +181,15 @@ def _fields(bug: Bug) -> list[tuple[str, str]]:
     ]
 
 
-def _record(result: ValidityResult) -> list[Block]:
+def _record(result: ValidityResult) -> Notes:
     about = {
         f"{cell.benchmark}:": f"1 means that {cell.construct}. {cell.credit}"
         for cell in result.cells
     }
-    served = {(f"{cell.model}:", name) for cell in result.cells for name in cell.served}
-    return [common.row_counts(result.rows), Notes([*about.items(), *sorted(served)])]
+    served = {
+        (f"{cell.model}:", f"answered as {name}.")
+        for cell in result.cells
+        for name in cell.served
+        if name != cell.model
+    }
+    return Notes([*about.items(), *sorted(served)])

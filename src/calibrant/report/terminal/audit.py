@@ -2,15 +2,17 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from calibrant.report import cells
-from calibrant.report.cells import short_names
+from calibrant.report.audit import title
 from calibrant.report.index import Index
-from calibrant.report.terminal.screen import WIDE, figure, notes, reading, table, text
+from calibrant.report.terminal import screen
+from calibrant.report.terminal.screen import MAX_LINES, WIDE, figure, table, text
 from calibrant.report.terminal.soundness import check_lines, checks_line
 from calibrant.results.audit import AuditResult, Verdict, VerdictCode
 from calibrant.results.certify import ALTERNATIVES, CERTIFY_IT
@@ -41,21 +43,20 @@ _DETAIL = (
     ("aurc", None, "AURC"),
 )
 _ABOUT_DIFFERENCES = ("unmatched_items", "no_shared_items")
-_MAX_LINES = 12
 
 
 def audit_summary(result: AuditResult, width: int) -> Iterator[RenderableType]:
     several = len(result.verdicts) > 1
-    yield from reading(result)
-    yield ""
-    yield from _many_models(result, width) if several else _one_model(result, width)
-    differences = list(_differences(result))
-    yield from differences
+    names = screen.model_names((verdict.model for verdict in result.verdicts), width)
+    differences = list(_differences(result, names))
     hidden = {*VERDICTS, *ALTERNATIVES, *(() if differences else _ABOUT_DIFFERENCES)}
-    findings = [finding for finding in result.findings if finding.code not in hidden]
-    if findings:
-        yield ""
-        yield from notes(findings, name_models=several)
+    return screen.spaced(
+        screen.reading(result),
+        _many_models(result, names, width) if several else _one_model(result, width),
+        () if several else _slices(result, result.verdicts[0].signal),
+        differences,
+        screen.notes((f for f in result.findings if f.code not in hidden), name_models=several),
+    )
 
 
 def _signals(result: AuditResult, index: Index, model: str) -> Sequence[str | None]:
@@ -72,12 +73,12 @@ def _separates(auroc: Measurement | None) -> str:
     return "weakly" if auroc.low < 0.65 else "fairly" if auroc.low < 0.8 else "well"
 
 
-def _many_models(result: AuditResult, width: int) -> Iterator[RenderableType]:
+def _many_models(
+    result: AuditResult, names: Mapping[str, str], width: int
+) -> Iterator[RenderableType]:
     index, wide = Index(result), width >= WIDE
     better = {f.model: f for f in result.findings if f.code in ALTERNATIVES}
     flags = {check.model for check in result.checks if check.outcome == "flagged"}
-    models = [verdict.model for verdict in result.verdicts]
-    names = dict(zip(models, models if wide else short_names(models), strict=True))
     rows = [
         [
             text(names[verdict.model])
@@ -90,17 +91,17 @@ def _many_models(result: AuditResult, width: int) -> Iterator[RenderableType]:
     headers = ["Model", "Overconf.", "AUROC", f"At {exact_percent(result.max_error)} error"]
     if wide:
         headers[1:3] = ["Accuracy", "Overconfidence", "AUROC", "Separates"]
+    yield from screen.heading(title(result))
     yield table(headers, rows, numeric=(1, 2, 3) if wide else (1, 2))
     counts = Counter(verdict.code for verdict in result.verdicts)
     tally = [
-        text(f"{counts[c]} {word}", style) for c, (word, style) in VERDICTS.items() if counts[c]
+        text(f"{word} for {counts[c]:,}", style)
+        for c, (word, style) in VERDICTS.items()
+        if counts[c]
     ]
-    yield ""
-    yield Text(" · ").join(tally) + Text(". ") + checks_line(result.checks)
+    yield text("Verdicts: ") + Text(" · ").join(tally) + Text(". ") + checks_line(result.checks)
     yield from _slice_extremes(result)
-    yield text(
-        "AUROC: 0.5 is chance, 1 separates right from wrong. Brackets: 95% intervals.", "dim"
-    )
+    yield text(screen.ABOUT_AUROC, "dim")
     if counts["gate"]:
         limit = exact_percent(result.max_error)
         yield text(
@@ -138,7 +139,8 @@ def _model_row(
     flagged: Collection[str],
 ) -> list[Text]:
     accuracy, overconfidence, auroc = (index.get(verdict.model, signal, m) for m in _HEADLINE)
-    said = text(verdict.summary if signal == verdict.signal else "", VERDICTS[verdict.code][1])
+    summary = verdict.summary if wide else verdict.summary.replace("about ", "~")
+    said = text(summary if signal == verdict.signal else "", VERDICTS[verdict.code][1])
     if said and verdict.model in flagged:
         said += text(" !", "yellow")
     if not wide:
@@ -151,7 +153,7 @@ def _model_row(
 
 
 def _brief_auroc(auroc: Measurement | None) -> Text:
-    if auroc is None or auroc.value is None:
+    if auroc is None or None in (auroc.value, auroc.low, auroc.high):
         return figure(auroc)
     value, low, high = (f"{x:.2f}".removeprefix("0") for x in (auroc.value, auroc.low, auroc.high))
     return text(value) + text(f" [{low},{high}]", "dim")
@@ -160,10 +162,13 @@ def _brief_auroc(auroc: Measurement | None) -> Text:
 def _slice_extremes(result: AuditResult) -> Iterator[Text]:
     by_column: dict[tuple[str, str | None], list[tuple[float, str]]] = {}
     for each in result.estimates:
-        if each.slice and (each.metric, each.variant) == ("auroc", "macro") and each.value:
+        is_mean = (each.metric, each.variant, each.versus) == ("auroc", "macro", None)
+        if each.slice and is_mean and each.value is not None:
             found = by_column.setdefault((", ".join(each.slice), each.signal), [])
             found.append((each.value, ", ".join(each.slice.values())))
     for (column, signal), found in by_column.items():
+        if len(found) == 1:
+            continue
         (low, worst), (high, best) = min(found), max(found)
         of = f" of {signal}" if len(result.signals) > 1 else ""
         yield text(f"By {column}, mean AUROC{of}: {low:.2f} in {worst} to {high:.2f} in {best}.")
@@ -190,7 +195,6 @@ def _one_model(result: AuditResult, width: int) -> Iterator[RenderableType]:
         words = (text(_separates(index.get(verdict.model, s, "auroc"))) for s in signals)
         rows.append([text("Separates right from wrong"), *words])
     yield table(["[95% interval]", *(signal or "" for signal in signals)], rows)
-    yield from _slices(result, verdict.signal)
 
 
 def _slices(result: AuditResult, signal: str | None) -> Iterator[RenderableType]:
@@ -204,32 +208,25 @@ def _slices(result: AuditResult, signal: str | None) -> Iterator[RenderableType]
             text(f"{found['accuracy'].n:,}"),
             *(figure(found.get(metric), interval=metric == "auroc") for metric in _HEADLINE),
         ]
-        for name, found in by_slice.items()
+        for name, found in islice(by_slice.items(), MAX_LINES)
     ]
-    title = f"Slice, for {signal}" if len(result.signals) > 1 else "Slice"
-    yield from _listed([title, "n", "Accuracy", "Overconf.", "AUROC"], rows)
-
-
-def _differences(result: AuditResult) -> Iterator[RenderableType]:
-    """The differences in AUROC between whole models or signals, where they are few."""
-    found = [m for m in result.estimates if m.versus and m.metric == "auroc" and not m.slice]
-    found = [m for m in found if m.value is not None]
-    if len(found) > _MAX_LINES:
-        return
-    rows = []
-    for each in found:
-        between_signals = each.versus in result.signals
-        side, shared = (each.signal, each.model) if between_signals else (each.model, each.signal)
-        varies = len(result.verdicts if between_signals else result.signals) > 1
-        name = text(f"{side} − {each.versus}") + text(f" {shared or 'pooled'}" * varies, "dim")
-        p = "–" if each.p_holm is None else f"{each.p_holm:.3f}".replace("0.000", "<0.001")
-        rows.append([name, text(f"{each.n:,}"), figure(each), text(p)])
-    yield from _listed(["Difference", "n", "AUROC", "p (Holm)"], rows)
-
-
-def _listed(headers: Sequence[str], rows: Sequence[Sequence[Text]]) -> Iterator[RenderableType]:
     if rows:
-        yield ""
-        yield table(headers, rows[:_MAX_LINES], numeric=range(1, len(headers)))
-    if len(rows) > _MAX_LINES:
-        yield text(f"… and {len(rows) - _MAX_LINES:,} more in --report, --csv and --json.", "dim")
+        first = f"Slice, for {signal}" if len(result.signals) > 1 else "Slice"
+        yield table([first, "n", "Accuracy", "Overconf.", "AUROC"], rows, numeric=range(1, 5))
+        yield from screen.left_out(MAX_LINES, len(by_slice))
+
+
+def _differences(result: AuditResult, names: Mapping[str, str]) -> Iterator[RenderableType]:
+    """The differences in AUROC between whole models or signals."""
+    pairs = []
+    for each in result.estimates:
+        if not each.versus or each.metric != "auroc" or each.slice or each.value is None:
+            continue
+        model, signal = names.get(each.model or "", "pooled"), each.signal or ""
+        if each.versus in result.signals:
+            side = Text() + text(f"{model}: " * (len(names) > 1), "dim") + text(signal)
+            pairs.append((side, each.versus, each))
+        else:
+            side = Text() + text(f"{signal}: " * (len(result.signals) > 1), "dim") + text(model)
+            pairs.append((side, names.get(each.versus, each.versus), each))
+    return screen.differences("AUROC", pairs)

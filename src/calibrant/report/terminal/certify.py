@@ -9,37 +9,26 @@ from calibrant.report import policy_words
 from calibrant.report.cells import short_names
 from calibrant.report.index import Index
 from calibrant.report.policy_words import share
+from calibrant.report.terminal import screen
 from calibrant.report.terminal.audit import VERDICTS
-from calibrant.report.terminal.screen import (
-    WIDE,
-    figure,
-    notes,
-    reading,
-    table,
-    text,
-    with_interval,
-)
+from calibrant.report.terminal.screen import WIDE, figure, table, text, with_interval
 from calibrant.results.certify import POOLED, Certificate, CertifyResult
-from calibrant.results.result import Measurement
 from calibrant.results.wording import exact_percent, percent
 from calibrant.stats.recalibration import METHODS
 
 
 def certify_summary(result: CertifyResult, width: int) -> Iterator[RenderableType]:
     several = len(result.certificates) > 1
-    yield from reading(result)
-    yield text(f"Labels: {result.labels}.", "dim")
-    yield ""
-    yield from _many_models(result, width >= WIDE) if several else _one_model(result)
-    if findings := [finding for finding in result.findings if finding.code not in VERDICTS]:
-        yield ""
-        yield from notes(findings, name_models=several)
+    return screen.spaced(
+        [*screen.reading(result), text(f"Labels: {result.labels}.", "dim")],
+        _many_models(result, width >= WIDE) if several else _one_model(result),
+        screen.notes((f for f in result.findings if f.code not in VERDICTS), name_models=several),
+    )
 
 
 def _many_models(result: CertifyResult, wide: bool) -> Iterator[RenderableType]:
     index, certificates = Index(result), result.certificates
-    models = list({m: None for c in certificates for m in (str(c.model), *c.mates)})
-    names = dict(zip(models, short_names(models), strict=True))
+    names = short_names(name for c in certificates for name in (str(c.model), *c.mates))
     columns = {
         "Model": [text(names[str(c.model)]) for c in certificates],
         f"At {exact_percent(result.max_error)} error": [_outcome(c) for c in certificates],
@@ -54,10 +43,11 @@ def _many_models(result: CertifyResult, wide: bool) -> Iterator[RenderableType]:
         columns["ECE, recalibrated"] = [_ece(result, index, c) for c in certificates]
     if wide and any(c.mates for c in certificates):
         columns["Mates"] = [text(", ".join(map(names.__getitem__, c.mates))) for c in certificates]
-    yield table(list(columns), list(zip(*columns.values(), strict=True)))
-    yield ""
     kept = percent(policy_words.mean_coverage(result))
-    yield text(f"{policy_words.tally(result)}, keeping {kept} of answers on average.", "bold")
+    yield text(f"{policy_words.tally(result)}, keeping {kept} of answers on average", "bold")
+    numeric = [at for at, title in enumerate(columns) if title in ("Alone", "Extra calls")]
+    yield table(list(columns), zip(*columns.values(), strict=True), numeric=numeric)
+    yield ""
     yield text(
         "A certificate holds with 95% confidence; --report and --json give each in full.", "dim"
     )
@@ -66,8 +56,10 @@ def _many_models(result: CertifyResult, wide: bool) -> Iterator[RenderableType]:
 
 
 def _outcome(certificate: Certificate) -> Text:
-    fused = certificate.code == "gate" and list(certificate.weights.values()) != [1]
-    said = f"gate, keep {percent(certificate.coverage)}" if fused else certificate.summary
+    """A threshold is given only where it is plain what it is a threshold of."""
+    is_formula = certificate.mates or list(certificate.weights.values()) != [1]
+    brief = certificate.code == "gate" and is_formula
+    said = f"gate, keep {percent(certificate.coverage)}" if brief else certificate.summary
     return text(said, VERDICTS[certificate.code][1])
 
 
@@ -84,7 +76,7 @@ def _one_model(result: CertifyResult) -> Iterator[RenderableType]:
     if alone := index.get(only.model, None, "coverage_without_mates"):
         yield text(f"With no mates, its own signals would keep {percent(alone.value or 0)}.")
     rows = [
-        [text(label), figure(found) if metric == "auroc" else _share(found)]
+        [text(label), figure(found) if metric == "auroc" else with_interval(share(found))]
         for label, metric in [
             ("Answers kept", "certified_coverage"),
             ("Wrong among those", "accepted_error"),
@@ -102,7 +94,3 @@ def _one_model(result: CertifyResult) -> Iterator[RenderableType]:
     if only.items:
         yield ""
         yield table([f"On {only.items:,} items", "[95% interval]"], rows)
-
-
-def _share(measurement: Measurement | None) -> Text:
-    return with_interval(share(measurement))

@@ -6,8 +6,9 @@ from rich.console import RenderableType
 
 from calibrant.report.cells import short_names
 from calibrant.report.index import Index
-from calibrant.report.policy_words import HOLDING, MOVED, share
-from calibrant.report.terminal.screen import colour, notes, reading, table, text, with_interval
+from calibrant.report.policy_words import HOLDING, MOVED, check_title, share
+from calibrant.report.terminal import screen
+from calibrant.report.terminal.screen import colour, table, text, with_interval
 from calibrant.results.certify import POOLED, CheckResult
 from calibrant.results.wording import exact_percent
 
@@ -16,9 +17,9 @@ _PLAIN_FROM_THE_TABLE = ("holding", "unlabelled", "no_rule")
 
 def check_summary(result: CheckResult) -> Iterator[RenderableType]:
     index, several = Index(result), len(result.checks) > 1
-    names = short_names([each.model or POOLED for each in result.checks])
+    names = short_names(each.model or POOLED for each in result.checks)
     rows = []
-    for name, each in zip(names, result.checks, strict=True):
+    for each in result.checks:
         (holding, tone), (moved, shift_tone) = HOLDING[each.guarantee], MOVED[each.moved]
         now, then = (
             share(index.get(each.model, each.signal, "coverage", variant)).text
@@ -26,18 +27,20 @@ def check_summary(result: CheckResult) -> Iterator[RenderableType]:
         )
         rows.append(
             [
-                text(name),
+                text(names[each.model or POOLED]),
                 text(holding, colour(tone)),
                 with_interval(share(index.get(each.model, each.signal, "accepted_error"))),
                 text(moved, colour(shift_tone)),
-                text(now) + text(f" (was {then})" * bool(each.signal), "dim"),
+                text(now),
+                text(then, "dim"),
             ]
         )
-    yield from reading(result)
-    yield ""
-    guarantee = f"{exact_percent(result.max_error)} guarantee"
-    yield table(["Model", guarantee, "Wrong if accepted", "Scores", "Kept"], rows)
+    title, tone = check_title(result)
+    headers = ["Model", f"{exact_percent(result.max_error)} guarantee", "Wrong if accepted"]
     hidden = _PLAIN_FROM_THE_TABLE if several else ()
-    if findings := [finding for finding in result.findings if finding.code not in hidden]:
-        yield ""
-        yield from notes(findings, name_models=several)
+    return screen.spaced(
+        screen.reading(result),
+        screen.heading(title, tone=tone),
+        [table([*headers, "Scores", "Kept", "Before"], rows, numeric=(2, 4, 5))],
+        screen.notes((f for f in result.findings if f.code not in hidden), name_models=several),
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from rich.console import RenderableType
-from rich.text import Text
 
 from calibrant.report import feedback
 from calibrant.report.terminal import screen
@@ -11,11 +10,10 @@ from calibrant.results.feedback import FeedbackResult
 
 
 def feedback_summary(result: FeedbackResult) -> Iterator[RenderableType]:
-    verdict, *others = result.findings
-    yield from screen.reading(result)
-    yield from (Text(), screen.text(verdict.text, "bold"), screen.text(feedback.lead(result)))
-    for columns, rows in (feedback.arms(result), feedback.contrasts(result)):
-        yield from (Text(), screen.table(columns, (list(map(screen.cell, row)) for row in rows)))
-    if others:
-        yield Text()
-        yield from screen.notes(others, name_models=False)
+    return screen.spaced(
+        screen.reading(result),
+        screen.heading(feedback.title(result), feedback.lead(result)),
+        screen.grid(feedback.arms(result)),
+        screen.grid(feedback.contrasts(result)),
+        screen.notes(result.findings[1:], name_models=False),
+    )

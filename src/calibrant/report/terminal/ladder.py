@@ -8,7 +8,8 @@ from rich.text import Text
 from calibrant.report import ladder as words
 from calibrant.report.cells import p_text
 from calibrant.report.ladder import STYLES, Subject
-from calibrant.report.terminal.screen import colour, figure, notes, reading, table, text
+from calibrant.report.terminal import screen
+from calibrant.report.terminal.screen import colour, figure, notes, table, text
 from calibrant.results.ladder import LadderResult
 from calibrant.results.result import Measurement
 
@@ -16,13 +17,12 @@ _OF_ARMS = ("auroc", "accuracy", "mean_confidence", "brier", "abstention")
 
 
 def ladder_summary(result: LadderResult) -> Iterator[RenderableType]:
-    yield from reading(result)
-    for subject in words.subjects(result):
-        yield ""
-        yield from _subject(subject)
-    if general := words.general_findings(result):
-        yield ""
-        yield from notes(general, name_models=True)
+    return screen.spaced(
+        screen.reading(result),
+        *map(_subject, words.subjects(result)),
+        [text(f"{words.ARMS_IN_WORDS} {screen.BRACKETS}", "dim")],
+        notes(words.general_findings(result), name_models=True),
+    )
 
 
 def _subject(subject: Subject) -> Iterator[RenderableType]:
@@ -55,7 +55,7 @@ def _arms(subject: Subject) -> RenderableType:
         ]
         for each in subject.conditions
     )
-    return table(["Arm", *(STYLES[m].label for m in _OF_ARMS)], rows, numeric=range(2, 6))
+    return table(["Arm", *(STYLES[m].label for m in _OF_ARMS)], rows, numeric=range(1, 6))
 
 
 def _contrasts(subject: Subject) -> RenderableType:
@@ -73,7 +73,7 @@ def _contrasts(subject: Subject) -> RenderableType:
         if c.metric in ("auroc", "mean_confidence") or c.significant
     )
     headers = ["Contrast", "Of", "Difference", "p (Holm)", "Two-way", "Standing"]
-    return table(headers, rows, numeric=(3, 4))
+    return table(headers, rows, numeric=(2, 3, 4))
 
 
 def _figure(found: Measurement | None, *, interval: bool) -> Text:

@@ -6,9 +6,10 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from calibrant.report import cells
-from calibrant.report.cells import SHARE
-from calibrant.report.panel import LIFT, PanelView, capital, fifth_name, words
-from calibrant.report.terminal.screen import WIDE, colour, figure, notes, reading, table, text
+from calibrant.report.cells import SHARE, capital
+from calibrant.report.panel import LIFT, PanelView, fifth_name, words
+from calibrant.report.terminal import screen
+from calibrant.report.terminal.screen import WIDE, colour, figure, notes, table, text
 from calibrant.results.panel import BestPanel, PanelResult
 
 _MAX_MEMBERS = 40
@@ -17,27 +18,23 @@ _MAX_MEMBERS = 40
 def panel_summary(result: PanelResult, width: int) -> Iterator[RenderableType]:
     view = PanelView(result)
     title, tone = view.title()
-    yield from reading(result)
-    yield ""
-    yield text(title, f"bold {colour(tone)}")
-    yield text(view.lead())
     first, rest = view.split_findings()
-    parts = [
+    return screen.spaced(
+        screen.reading(result),
+        screen.heading(title, view.lead(), tone),
         notes(first, name_models=False),
-        _ranking(view, width >= WIDE) if view.graded else _levels(view),
+        _ranking(view, width) if view.graded else _levels(view),
         map(text, [*view.worth(), *view.leaked()]),
         _difficulty(view),
         map(text, [*view.unanimity(), *_correlation(view)]),
         _best(view, result.best) if result.best else (),
         notes(rest, name_models=len(result.members) > 1),
-    ]
-    for lines in filter(None, map(list[RenderableType], parts)):
-        yield ""
-        yield from lines
+    )
 
 
-def _ranking(view: PanelView, wide: bool) -> Iterator[RenderableType]:
-    result, own = view.result, view.result.own_signal
+def _ranking(view: PanelView, width: int) -> Iterator[RenderableType]:
+    result, own, wide = view.result, view.result.own_signal, width >= WIDE
+    names = screen.model_names(result.members, width)
 
     def row(name: Text, model: str | None, variant: str | None = None) -> list[Text]:
         said, tone = view.outcome(model) if model else ("", "neutral")
@@ -54,7 +51,7 @@ def _ranking(view: PanelView, wide: bool) -> Iterator[RenderableType]:
         ]
 
     members = view.members()
-    rows = [row(text(member), member) for member in members[:_MAX_MEMBERS]]
+    rows = [row(text(names[member]), member) for member in members[:_MAX_MEMBERS]]
     if view.whole is None:
         rows += [row(text("Pooled", "bold"), None), row(text("Mean over members"), None, "macro")]
     headers = ["AUROC of", *["Accuracy"] * wide, capital(words(result.signal))]
@@ -67,7 +64,7 @@ def _ranking(view: PanelView, wide: bool) -> Iterator[RenderableType]:
             yield text(f"AUROC of {words(signal)}: ") + figure(
                 view.get("auroc", view.whole, signal=signal)
             )
-    yield text("AUROC: 0.5 is chance, 1 separates right from wrong. Ranges: 95% intervals.", "dim")
+    yield text(screen.ABOUT_AUROC, "dim")
 
 
 def _levels(view: PanelView) -> Iterator[RenderableType]:

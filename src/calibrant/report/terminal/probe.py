@@ -2,61 +2,57 @@
 
 from collections.abc import Iterator
 
-from rich.columns import Columns
 from rich.console import RenderableType
 from rich.text import Text
 
-from calibrant.report.probe import PROVISIONAL, SCALE, Grid, ProbeView
-from calibrant.report.terminal.screen import cell, notes, reading, table, text
+from calibrant.report.cells import Cell, Grid
+from calibrant.report.probe import PROVISIONAL, SCALE, ProbeView, task_name
+from calibrant.report.terminal import screen
+from calibrant.report.terminal.screen import notes, text
 from calibrant.results.probe import ProbeResult, Task
 from calibrant.results.result import Finding
 
-_MAX_LINES = 12
 _MAX_SUBJECTS_IN_FULL = 3
 _WIDE = 150
+_TASK_WIDTH, _SUBJECT_WIDTH = 28, 17
 
 
 def probe_summary(result: ProbeResult, width: int) -> Iterator[RenderableType]:
     view, subjects = ProbeView(result), result.subjects
-    yield from list(reading(result))[: None if subjects else -1]
-    yield ""
-    yield text(view.title(), "bold")
-    if subjects:
-        yield ""
-        yield from _scores(view, width)
-        yield text(f"{SCALE} Brackets: 95% intervals.", "dim")
-        if any(finding.code == "provisional" for finding in result.findings):
-            yield text(PROVISIONAL, "dim")
-    for grid in (view.reliability("raters"), *view.correlations()):
-        if grid.rows:
-            yield ""
-            yield _table(grid)
-    if findings := [finding for finding in result.findings if finding.code != "provisional"]:
-        yield ""
-        yield from _notes(view, findings)
+    return screen.spaced(
+        list(screen.reading(result))[: None if subjects else -1],
+        screen.heading(view.title()),
+        _scores(view, width) if subjects else (),
+        *map(screen.grid, (view.reliability("raters"), *view.correlations())),
+        _notes(view, [finding for finding in result.findings if finding.code != "provisional"]),
+    )
 
 
 def _scores(view: ProbeView, width: int) -> Iterator[RenderableType]:
     subjects = view.result.subjects
+    listed = [s for s in subjects if len(subjects) <= screen.MAX_LINES or not s.is_person]
     if len(subjects) == 1:
-        yield _table(view.profile(subjects[0]))
-        return
-    listed = subjects if len(subjects) <= _MAX_LINES else [s for s in subjects if not s.is_person]
-    grid = view.side_by_side(listed)
-    if width >= _WIDE:
-        yield _table(grid)
-    else:  # eight columns would be cut, and digits with them
-        for name, tier, *scores in grid.rows:
-            yield text(name.text, "bold") + text(f"  {tier.text}")
-            yield Columns(
-                (
-                    text(f"{task:>12} ") + cell(score)
-                    for task, score in zip(Task, scores, strict=True)
-                ),
-                equal=True,
-            )
+        yield from screen.grid(view.profile(subjects[0]))
+    elif width >= _WIDE:
+        yield from screen.grid(view.side_by_side(listed))
+    else:
+        yield from screen.spaced(*map(screen.grid, _turned(view.side_by_side(listed), width)))
     if hidden := len(subjects) - len(listed):
         yield text(f"Each of the {hidden:,} people is in --report, --csv and --json.", "dim")
+    yield text(f"{SCALE} {screen.BRACKETS}", "dim")
+    if any(finding.code == "provisional" for finding in view.result.findings):
+        yield text(PROVISIONAL, "dim")
+
+
+def _turned(grid: Grid, width: int) -> Iterator[Grid]:
+    """With the tasks down the side, and as many subjects across as there is room for."""
+    across = max(1, (width - _TASK_WIDTH) // _SUBJECT_WIDTH)
+    names = screen.model_names((row[0].text for row in grid.rows), width)
+    sides = [Cell(side) for side in ("Tier", *map(task_name, Task))]
+    for start in range(0, len(grid.rows), across):
+        subjects, *rows = zip(*grid.rows[start : start + across], strict=True)
+        columns = ["Subject", *(names[subject.text] for subject in subjects)]
+        yield Grid(columns, [[side, *row] for side, row in zip(sides, rows, strict=True)])
 
 
 def _notes(view: ProbeView, findings: list[Finding]) -> Iterator[Text]:
@@ -70,8 +66,3 @@ def _notes(view: ProbeView, findings: list[Finding]) -> Iterator[Text]:
         else:
             rest.append(finding)
     yield from notes(rest, name_models=True)
-
-
-def _table(grid: Grid) -> RenderableType:
-    rows = (list(map(cell, row)) for row in grid.rows)
-    return table(grid.columns, rows, numeric=range(grid.names, len(grid.columns)))

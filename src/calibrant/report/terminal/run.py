@@ -8,7 +8,7 @@ from rich.text import Text
 
 from calibrant.report import run as words
 from calibrant.report.terminal.audit import audit_summary
-from calibrant.report.terminal.screen import notes, table, text
+from calibrant.report.terminal.screen import grid, notes, text
 from calibrant.results.audit import AuditResult
 from calibrant.results.result import Finding
 from calibrant.results.run import STUDY_DEVIATION, ForecastResult, RunResult, VerificationResult
@@ -34,8 +34,7 @@ def run_summary(
 
 def forecast_summary(result: ForecastResult) -> Iterator[RenderableType]:
     yield text(words.forecast_title(result), "bold")
-    rows = ([text(cell) for cell in row] for row in words.forecast_rows(result))
-    yield table(words.FORECAST_COLUMNS, rows, numeric=range(1, 5))
+    yield from grid(words.forecasts(result))
     yield from _listed(result.findings)
 
 

@@ -3,52 +3,43 @@
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
-from rich.text import Text
 
-from calibrant.report.cells import Cell, shown_of
 from calibrant.report.score import ScoringView
 from calibrant.report.terminal import screen
-from calibrant.results.score import SCORE, ScoringResult
+from calibrant.results.score import SCORE, DoubtedCall, ScoringResult
 
-_MAX_ROWS = 15
 _MAX_CALLS = 5
 _SUSPECT_WIDTH = 60
 
 
 def scoring_summary(result: ScoringResult) -> Iterator[RenderableType]:
-    view = ScoringView(result)
-    yield screen.text(
+    view, signals = ScoringView(result), [SCORE, *result.baselines]
+    read = (
         f"Read {result.sources[0].name}; scored {result.scored:,} of {result.rows.read:,} rows "
-        f"with {result.surrogate} at {result.revision[:12]}.",
-        "dim",
+        f"with {result.surrogate} at {result.revision[:12]}."
     )
-    yield from (Text(), screen.text(view.title(), "bold"), screen.text(view.lead()))
-    yield from _table(*view.signals())
-    for column in result.slicings:
-        yield from _table(*view.slices(column, [SCORE, *result.baselines]), prefix="AUROC by ")
-    if result.least_trusted:
-        rows = [
-            [
-                screen.text(call.name),
-                screen.text(f"{call.score:.3f}"),
-                screen.text(call.suspect[:_SUSPECT_WIDTH], "yellow"),
-                screen.text(call.why),
-            ]
-            for call in result.least_trusted[:_MAX_CALLS]
+    return screen.spaced(
+        [screen.text(read, "dim")],
+        screen.heading(view.title(), view.lead()),
+        screen.grid(view.signals()),
+        *(
+            screen.grid(view.slices(column, signals), screen.MAX_LINES)
+            for column in result.slicings
+        ),
+        _least_trusted(result.least_trusted[:_MAX_CALLS]),
+        screen.notes(result.findings, name_models=False),
+    )
+
+
+def _least_trusted(calls: Sequence[DoubtedCall]) -> Iterator[RenderableType]:
+    rows = [
+        [
+            screen.text(call.name),
+            screen.text(f"{call.score:.3f}"),
+            screen.text(call.suspect[:_SUSPECT_WIDTH], "yellow"),
+            screen.text(call.why),
         ]
-        yield Text()
-        yield screen.table(["Least trusted", "Score", "Suspect", "Why"], rows, numeric=[1])
-    if result.findings:
-        yield Text()
-        yield from screen.notes(result.findings, name_models=False)
-
-
-def _table(
-    columns: Sequence[str], rows: Sequence[Sequence[Cell]], prefix: str = ""
-) -> Iterator[RenderableType]:
+        for call in calls
+    ]
     if rows:
-        texts = (list(map(screen.cell, row)) for row in rows[:_MAX_ROWS])
-        yield Text()
-        yield screen.table([prefix + columns[0], *columns[1:]], texts)
-    if note := shown_of(_MAX_ROWS, len(rows), "values"):
-        yield screen.text(note, "dim")
+        yield screen.table(["Least trusted", "Score", "Suspect", "Why"], rows, numeric=[1])

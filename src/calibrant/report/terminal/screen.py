@@ -4,10 +4,10 @@ import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from rich.console import Console, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from calibrant.report import cells
+from calibrant.report.terminal.layout import FittedTable
 from calibrant.results.result import REQUIREMENT_NOT_MET, Finding, Measurement, Result, Source
 from calibrant.results.wording import counted, printable
 
@@ -16,8 +16,12 @@ ROOMY = 160
 WIDE = 130
 """From this width, a summary shows its fuller tables."""
 
+MAX_LINES = 12
+"""Of a table that is not the main one."""
+BRACKETS = "Brackets: 95% intervals."
+ABOUT_AUROC = f"AUROC: 0.5 is chance, 1 separates right from wrong. {BRACKETS}"
+
 _COLOURS: dict[cells.Tone | None, str] = {"good": "green", "warn": "yellow", "bad": "red"}
-_LEAST_NAME_WIDTH = 10
 _MAX_SOURCES = 4
 _MAX_ALIKE_FINDINGS = 3
 
@@ -30,10 +34,28 @@ def colour(tone: cells.Tone | None) -> str:
     return _COLOURS.get(tone, "")
 
 
+def heading(title: str, lead: str = "", tone: cells.Tone | None = None) -> Iterator[Text]:
+    """The answer in a line, in the words that the page has."""
+    yield text(title, f"bold {colour(tone)}")
+    if lead:
+        yield text(lead)
+
+
+def spaced(*parts: Iterable[RenderableType]) -> Iterator[RenderableType]:
+    """The parts that are not empty, with a blank line between them."""
+    for at, lines in enumerate(filter(None, map(list, parts))):
+        yield from ["", *lines] if at else lines
+
+
+def model_names(models: Iterable[str], width: int) -> dict[str, str]:
+    """In full where there is room."""
+    return {model: model for model in models} if width >= WIDE else cells.short_names(models)
+
+
 def cell(shown: cells.Cell) -> Text:
     """Its text, with its detail beside it."""
     ends = shown.detail.replace(cells.TO, ", ").replace("%", "")
-    return text(shown.text) + text(f" [{ends}]" if ends else "", "dim")
+    return text(shown.text, colour(shown.tone)) + text(f" [{ends}]" if ends else "", "dim")
 
 
 def with_interval(shown: cells.Cell) -> Text:
@@ -51,25 +73,48 @@ def figure(
 
 def table(
     headers: Sequence[str], rows: Iterable[Sequence[Text]], *, numeric: Collection[int] = ()
-) -> Table:
-    """On a narrow screen the widest columns give way first, and they fold, never cut."""
-    grid = Table(box=None, pad_edge=False, header_style="bold")
-    for position, header in enumerate(headers):
-        grid.add_column(
-            text(header),
-            justify="right" if position in numeric else "left",
-            min_width=None if position else _LEAST_NAME_WIDTH,
-            overflow="fold",
-        )
-    for row in rows:
-        grid.add_row(*row)
-    return grid
+) -> FittedTable:
+    return FittedTable(list(map(text, headers)), list(rows), numeric)
+
+
+def grid(shown: cells.Grid, most: int | None = None) -> Iterator[RenderableType]:
+    """It says if it is cut; with no rows there is none."""
+    if shown.rows:
+        rows = (list(map(cell, row)) for row in shown.rows[:most])
+        yield table(shown.columns, rows, numeric=range(shown.names, len(shown.columns)))
+        yield from left_out(most or len(shown.rows), len(shown.rows))
+
+
+def left_out(shown: int, total: int) -> Iterator[Text]:
+    if total > shown:
+        yield text(f"… and {total - shown:,} more in --report, --csv and --json.", "dim")
+
+
+def differences(
+    title: str, pairs: Sequence[tuple[Text, str, Measurement]]
+) -> Iterator[FittedTable]:
+    """Each side, what is taken from it, and the difference. Too many are left to the page."""
+    if not 0 < len(pairs) <= MAX_LINES:
+        return
+    others = {other for _, other, _ in pairs}
+    is_shared = len(pairs) > len(others) == 1
+    rows = (
+        [
+            side if is_shared else side + text(f" − {other}"),
+            text(f"{found.n:,}"),
+            figure(found),
+            text(cells.p_text(found.p_holm)),
+        ]
+        for side, other, found in pairs
+    )
+    first = f"Minus {min(others)}" if is_shared else "Difference"
+    yield table([first, "n", title, "p (Holm)"], rows, numeric=(1, 2, 3))
 
 
 def reading(result: Result) -> Iterator[Text]:
     """What was read and how, and what became of the rows."""
     for source in result.sources[:_MAX_SOURCES]:
-        yield text(f"Read {source.name}: {_roles(source)}", "dim")
+        yield text(f"Read {source.name}: {_roles(source)}".removesuffix(": "), "dim")
     if (more := len(result.sources) - _MAX_SOURCES) > 0:
         yield text(f"… and {counted(more, 'more input')}; --json lists each.", "dim")
     rows = result.rows

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from calibrant.report.soundness import LABELS, overall
+from calibrant.report.audit import LABELS, overall
 from calibrant.report.terminal.screen import text
 from calibrant.results.audit import Check, Outcome
 

@@ -9,11 +9,15 @@ from calibrant.report import cells
 from calibrant.report import validity as words
 from calibrant.report.cells import SHARE
 from calibrant.report.index import Index
+from calibrant.report.terminal import screen
 from calibrant.report.terminal.screen import colour, notes, table, text, with_interval
 from calibrant.results.validity import FAMILIES, GATES, SCORER, ValidityCell, ValidityResult
-from calibrant.results.wording import counted
 
 _MOST_EXPLAINED = 2
+_ABOUT = (
+    "Δ: how far format, semantic and attribute edits move the score. CSR: Δattr over the larger of "
+    f"the other two; above 1 is selective. {screen.BRACKETS}"
+)
 _NEXT_STEPS = {
     SCORER: "To validate a scorer, fill in the run's to_label.csv and give it as --labels.",
     "G6": "To meet G6, list the audit's bugs, or say that it had none, in a --chronology.",
@@ -21,14 +25,10 @@ _NEXT_STEPS = {
 
 
 def validity_summary(result: ValidityResult) -> Iterator[RenderableType]:
-    index, rows = Index(result), result.rows
-    excluded = ", ".join(f"{count:,} {reason}" for reason, count in rows.excluded.items())
-    yield text(
-        f"{counted(rows.read, 'row')}, {rows.used:,} used; excluded: {excluded or 0}.", "dim"
-    )
+    index, several = Index(result), len(result.cells) > 1
+    yield from screen.reading(result)
     yield ""
-    several = len(result.cells) > 1
-    yield text(words.headline(result) + f": {words.tally(result)}" * several + ".", "bold")
+    yield text(words.headline(result) + f": {words.tally(result)}" * several, "bold")
     for model in dict.fromkeys(cell.model for cell in result.cells):
         own = [cell for cell in result.cells if cell.model == model]
         yield ""
@@ -37,10 +37,10 @@ def validity_summary(result: ValidityResult) -> Iterator[RenderableType]:
         yield table(["Benchmark", "Status", "CSR", *gates], [_verdict(index, c) for c in own])
         yield ""
         headers = ["Benchmark", "Score", "Δfmt", "Δsem", "Δattr", "Signed", "Exploratory CSR"]
-        yield table(headers, [_figures(index, cell) for cell in own], numeric=range(1, 6))
+        yield table(headers, [_figures(index, cell) for cell in own], numeric=range(1, 7))
         for cell in own if len(result.cells) <= _MOST_EXPLAINED else ():
             yield ""
-            details = [[text(GATES[each.gate]), text(each.detail)] for each in cell.gates]
+            details = [[text(words.gate_name(each.gate)), text(each.detail)] for each in cell.gates]
             yield table([f"{cell.benchmark}: gate", "Measured"], details)
     for change in result.changes:
         yield ""
@@ -50,6 +50,7 @@ def validity_summary(result: ValidityResult) -> Iterator[RenderableType]:
     yield ""
     found = [f for f in result.findings if not several or f.code not in words.STATUSES]
     yield from notes(found, name_models=len({cell.model for cell in result.cells}) > 1)
+    yield text(_ABOUT, "dim")
     lacking = {g.gate for cell in result.cells for g in cell.gates if g.outcome == "not_shown"}
     yield from (text(step, "dim") for gate, step in _NEXT_STEPS.items() if gate in lacking)
     yield text("--report gives each gate's measurement and an example of each edit.", "dim")

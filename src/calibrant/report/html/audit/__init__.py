@@ -1,5 +1,7 @@
 """The report of `calibrant audit`."""
 
+from calibrant.report.audit import title
+from calibrant.report.html import common
 from calibrant.report.html.audit import calibration, comparisons, ranking, record, slices, verdicts
 from calibrant.report.html.audit.threshold import threshold_blocks
 from calibrant.report.html.audit.view import AuditView
@@ -10,12 +12,11 @@ from calibrant.results.audit import AuditResult
 def audit_page(result: AuditResult) -> Page:
     """The verdict in plain words, then the evidence for it."""
     view = AuditView(result)
-    names = [source.path.name if source.path else source.name for source in result.sources]
-    inputs = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names)} inputs"
+    inputs = common.inputs(result)
     audited = f"{view.models[0]}, from {inputs}" if len(view.models) == 1 else inputs
     return Page(
         subject=f"Calibrant audit of {audited}",
-        title=verdicts.title(result),
+        title=title(result),
         lead=verdicts.lead(result),
         tone=verdicts.tone(result),
         headline=verdicts.headline(view),

@@ -35,9 +35,7 @@ def _gap_figure(view: AuditView, signal: str) -> Figure | None:
     return Figure(
         name=view.name("confidence-accuracy", signal),
         title=view.title("Mean confidence and accuracy", signal),
-        spec=interval_plot(
-            points, axis_title="Accuracy or confidence", axis_format=".1~%", joined=True
-        ),
+        spec=interval_plot(points, axis_title="Accuracy or confidence", percent=True, joined=True),
         caption="Lines are 95% intervals."
         + (" The most overconfident model comes first." if len(gaps) > 1 else ""),
         note=view.left_out(),

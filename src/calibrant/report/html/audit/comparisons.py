@@ -52,13 +52,12 @@ def _difference_row(view: AuditView, kind: str, m: Measurement) -> list[Cell]:
         "Slice": slice_name(m.slice),
     }
     side = names.pop(kind)
-    p = "–" if m.p_holm is None else "<\u00a00.001" if m.p_holm < 0.001 else f"{m.p_holm:.3f}"
     return [
         Cell(side, ", ".join(filter(None, names.values()))),
         Cell(m.versus or ""),
         Cell(cells.metric(m.metric).label),
         cells.cell(m),
-        Cell(p),
+        Cell(cells.p_text(m.p_holm)),
         Cell(f"{m.n:,}"),
     ]
 

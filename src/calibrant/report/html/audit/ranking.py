@@ -34,7 +34,7 @@ def auroc_blocks(view: AuditView) -> list[Block]:
         Figure(
             name="auroc",
             title="AUROC",
-            spec=interval_plot(points, axis_title="AUROC", axis_format=".2f", reference=0.5),
+            spec=interval_plot(points, axis_title="AUROC", reference=0.5),
             caption="Lines are 95% intervals. The dashed line is chance.",
             note=view.left_out(),
         ),

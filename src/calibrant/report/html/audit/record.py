@@ -1,12 +1,11 @@
 """The end of the page: findings, excluded rows and methods."""
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell
+from calibrant.report.cells import Cell, Grid
 from calibrant.report.html import common
 from calibrant.report.html.audit.view import AuditView
-from calibrant.report.html.blocks import Block, Prose, Table
+from calibrant.report.html.blocks import Block, Prose
 from calibrant.results.audit import AuditResult, Verdict
-from calibrant.results.result import Measurement
 from calibrant.results.wording import counted
 
 _METHODS = (
@@ -43,16 +42,13 @@ def excluded_blocks(view: AuditView) -> list[Block]:
     ]
     if not rows or not result.rows.used:
         return [common.row_counts(result.rows)]
-    table = Table(
-        ["Model", "Used", "Accuracy, all labelled", "Accuracy could be", "AUROC could be"],
-        rows[: common.MAX_TABLE_ROWS],
-        numeric=[1, 2, 3, 4],
-        note="“Could be” runs from the worst to the best that the excluded rows could hold. "
-        "It is a bound, not a 95% interval. "
-        + cells.shown_of(common.MAX_TABLE_ROWS, len(rows), "models"),
+    columns = ["Model", "Used", "Accuracy, all labelled", "Accuracy could be", "AUROC could be"]
+    grid = Grid(columns, rows, title=f"{counted(len(rows), 'model')} with excluded rows")
+    note = (
+        "“Could be” runs from the worst to the best that the excluded rows could hold. "
+        "It is a bound, not a 95% interval."
     )
-    summary = f"{counted(len(rows), 'model')} with excluded rows"
-    return [common.row_counts(result.rows), *common.fold_if_long(summary, len(rows), [table])]
+    return [common.row_counts(result.rows), *common.table(grid, note)]
 
 
 def _excluded_row(view: AuditView, verdict: Verdict) -> list[Cell]:
@@ -65,16 +61,9 @@ def _excluded_row(view: AuditView, verdict: Verdict) -> list[Cell]:
             view.get(model, signal, "accuracy", "all_labelled")
             or view.get(model, signal, "accuracy")
         ),
-        _bounds(view.get(model, signal, "accuracy", "excluded_bounds")),
-        _bounds(view.get(model, signal, "auroc", "excluded_bounds")),
+        cells.bounds(view.get(model, signal, "accuracy", "excluded_bounds")),
+        cells.bounds(view.get(model, signal, "auroc", "excluded_bounds")),
     ]
-
-
-def _bounds(m: Measurement | None) -> Cell:
-    if m is None or m.low is None or m.high is None:
-        return cells.NOT_APPLICABLE
-    write = cells.metric(m.metric).write
-    return Cell(f"{write(m.low)} to {write(m.high)}")
 
 
 def method_blocks(result: AuditResult) -> list[Block]:

@@ -4,41 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell, Tone
+from calibrant.report.audit import KINDS, LABELS, overall
+from calibrant.report.cells import Cell, Grid, Tone
+from calibrant.report.html import common
 from calibrant.report.html.audit.view import AuditView
 from calibrant.report.html.blocks import Block, KeyFigures, Prose, Table
-from calibrant.report.html.common import MAX_TABLE_ROWS
-from calibrant.report.soundness import LABELS, overall
-from calibrant.results.audit import AuditResult, Check, Outcome, Verdict, VerdictCode
+from calibrant.results.audit import AuditResult, Check, Outcome, Verdict
 from calibrant.results.certify import ALTERNATIVES
 from calibrant.results.wording import exact_percent
 
-KINDS: dict[VerdictCode, tuple[str, str, Tone]] = {
-    "no_gate_needed": ("No gate needed", "accepting every answer meets the limit", "good"),
-    "gate": ("Gate", "a threshold is certified to meet the limit", "info"),
-    "more_labels": ("More labels", "promising, but too few labels to certify", "warn"),
-    "signal_too_weak": ("Signal too weak", "no useful threshold meets the limit", "bad"),
-    "cannot_tell": ("Cannot tell", "no usable signal or labels", "neutral"),
-}
 _TONES: dict[Outcome, Tone] = {"passed": "good", "flagged": "warn", "unchecked": "neutral"}
 _GLOSSARY = {
-    "accuracy": "Small figures are 95% intervals.",
+    "accuracy": common.INTERVALS,
     "overconfidence": "Overconfidence is mean confidence minus accuracy, in percentage points.",
     "auroc": "AUROC is how well the signal tells right from wrong: 0.5 is chance, 1 is perfect.",
 }
-
-
-def title(result: AuditResult) -> str:
-    if len(result.verdicts) == 1:
-        (verdict,) = result.verdicts
-        return verdict.summary[:1].upper() + verdict.summary[1:]
-    if all(verdict.code == "cannot_tell" for verdict in result.verdicts):
-        return "Cannot tell whether these models’ confidence can be trusted"
-    certified = sum(verdict.code in ("gate", "no_gate_needed") for verdict in result.verdicts)
-    return (
-        f"{certified or 'None'} of {len(result.verdicts):,} models can be certified "
-        f"at {exact_percent(result.max_error)} error"
-    )
 
 
 def lead(result: AuditResult) -> str:
@@ -77,24 +57,19 @@ def headline(view: AuditView) -> list[Block]:
         if tally[code]
     ]
     metrics = [m for m in _GLOSSARY if any(view.get(v.model, v.signal, m) for v in verdicts)]
-    table = Table(
-        ["Model", *(cells.metric(metric).label for metric in metrics), "Verdict"],
+    rows = [
         [
-            [
-                view.subject(verdict.model, verdict.signal),
-                *(cells.cell(view.get(verdict.model, verdict.signal, m)) for m in metrics),
-                Cell(
-                    verdict.summary, "; ".join(hints.get(verdict.model, [])), KINDS[verdict.code][2]
-                ),
-            ]
-            for verdict in verdicts[:MAX_TABLE_ROWS]
-        ],
-        numeric=range(1, len(metrics) + 1),
-        note=cells.shown_of(MAX_TABLE_ROWS, len(verdicts), "models"),
-    )
+            view.subject(v.model, v.signal),
+            *(cells.cell(view.get(v.model, v.signal, m)) for m in metrics),
+            Cell(v.summary, "; ".join(hints.get(v.model, [])), KINDS[v.code][2]),
+        ]
+        for v in verdicts
+    ]
+    columns = ["Model", *(cells.metric(metric).label for metric in metrics), "Verdict"]
+    table = common.table(Grid(columns, rows), numeric=range(1, len(metrics) + 1))
     glossary = Prose(" ".join(_GLOSSARY[m] for m in metrics), quiet=True)
     overview = Prose(f"Checks on the evidence: {overall(view.result.checks)}.", quiet=True)
-    return [KeyFigures(counts), glossary, overview, table]
+    return [KeyFigures(counts), glossary, overview, *table]
 
 
 def _checks_table(checks: Sequence[Check]) -> Table:

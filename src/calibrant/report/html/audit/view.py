@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from calibrant.report import cells
-from calibrant.report.cells import Cell
-from calibrant.report.html.blocks import Block, Table
-from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
+from calibrant.report.cells import Cell, Grid
+from calibrant.report.html.blocks import Block
+from calibrant.report.html.common import MAX_DRAWN_MODELS, table
 from calibrant.report.index import Index
 from calibrant.results.audit import AuditResult, Curves
 
-MAX_DRAWN_MODELS = 48
 MAX_DRAWN_SIGNALS = 6
 
 Column = tuple[str, str, str | None]
@@ -67,13 +66,6 @@ class AuditView(Index):
         ]
         found = [(subject, row) for subject, row in found if any(row)]
         filled = [at for at in range(len(columns)) if any(row[at] for _, row in found)]
-        table = Table(
-            ["Signal" if alone else "Model", *(columns[at][0] for at in filled)],
-            [
-                [subject, *(cells.cell(row[at]) for at in filled)]
-                for subject, row in found[:MAX_TABLE_ROWS]
-            ],
-            numeric=range(1, len(filled) + 1),
-            note=cells.shown_of(MAX_TABLE_ROWS, len(found), "rows"),
-        )
-        return fold_if_long(summary, len(found), [table])
+        titles = ["Signal" if alone else "Model", *(columns[at][0] for at in filled)]
+        rows = [[subject, *(cells.cell(row[at]) for at in filled)] for subject, row in found]
+        return table(Grid(titles, rows, title=summary))

@@ -2,12 +2,10 @@
 
 from calibrant.report import metacognition as shared
 from calibrant.report.html import common
-from calibrant.report.html.blocks import Prose
 from calibrant.report.html.metacognition import figures, tables
 from calibrant.report.html.page import Page, Section
 from calibrant.report.metacognition import View
 from calibrant.results.metacognition import MetacognitionResult
-from calibrant.results.wording import percent
 
 _LEAD = (
     "meta-I₂ᵣ is the share of the doubt about whether an answer is right that its confidence "
@@ -25,16 +23,12 @@ _METHODS = (
 
 def metacognition_page(result: MetacognitionResult) -> Page:
     view = View(result)
-    names = [source.path.name if source.path else source.name for source in result.sources]
-    inputs = ", ".join(names) if len(names) <= 3 else f"{len(names)} inputs"
-    several = len(view.models) > 1
     return Page(
-        subject=f"Calibrant metacognition of {inputs}",
-        title=_title(view),
+        subject=f"Calibrant metacognition of {common.inputs(result)}",
+        title=view.title(),
         lead=_LEAD,
-        headline=[tables.figures(view, view.whole, shared.TYPE_2)],
+        headline=tables.figures(view, view.whole, shared.TYPE_2, note=common.INTERVALS),
         sections=[
-            Section("Findings", common.findings("Findings", result.findings, name_models=several)),
             Section("Accuracy by confidence", figures.accuracy_by_bin(view)),
             Section("Telling right from wrong", figures.z_roc(view)),
             Section(shared.fit_title(view.whole), tables.fits(view)),
@@ -46,19 +40,7 @@ def metacognition_page(result: MetacognitionResult) -> Page:
                 for at, (columns, profiles) in enumerate(view.slicings.items(), 1)
             ),
             Section("Model against model", tables.differences(view)),
-            Section(
-                "Methods",
-                [Prose(_METHODS), common.row_counts(result.rows), *common.provenance(result)],
-            ),
+            common.findings_section(result.findings, name_models=len(view.models) > 1),
+            common.methods_section(result, _METHODS),
         ],
     )
-
-
-def _title(view: View) -> str:
-    found = [view.get(profile, "meta_i") for profile in view.whole]
-    values = sorted((m.value for m in found if m and m.value is not None), reverse=True)
-    shares = [percent(max(value, 0)) for value in values]
-    if not shares:
-        return "There is too little to measure what confidence knows"
-    amount = shares[0] if shares[0] == shares[-1] else f"{shares[-1]} to {shares[0]}"
-    return f"Confidence removes {amount} of the doubt about being right"

@@ -1,27 +1,25 @@
 """The page's figures."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 from calibrant.report import cells
-from calibrant.report.figures.heatmap import Tile, heatmap
-from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.figures.series import Mark, series_plot
 from calibrant.report.html.blocks import Block, Figure
+from calibrant.report.html.common import MAX_DRAWN_MODELS
+from calibrant.report.html.slice_map import Entry, Look, slice_map
 from calibrant.report.metacognition import STYLES, View
 from calibrant.results.metacognition import Profile, Shift, degrees
 from calibrant.results.result import slice_name
 
-_MAX_PANELS = 48
-_MAX_COLUMNS = 24
 _META_I = "meta-I2r"  # the font of exported figures has no subscripts
+_LOOK = Look((0, 0.08, 0.35), "Orange knows little or nothing, blue the most.", 0)
 
 
 def accuracy_by_bin(view: View) -> list[Block]:
     marks = [
         Mark(
-            panel=view.name(profile),
+            panel=view.name(profile, short=True),
             x=each.number,
             y=each.accuracy,
             low=each.low,
@@ -29,7 +27,7 @@ def accuracy_by_bin(view: View) -> list[Block]:
             tip=f"{view.name(profile)}\nBin {each.number}{_span(profile, each.number)}\n"
             f"Accuracy {each.accuracy:.1%} [{each.low:.1%}, {each.high:.1%}], n = {each.n:,}",
         )
-        for profile in view.whole[:_MAX_PANELS]
+        for profile in view.whole[:MAX_DRAWN_MODELS]
         for each in profile.bins
     ]
     if not marks:
@@ -38,17 +36,22 @@ def accuracy_by_bin(view: View) -> list[Block]:
     figure = Figure(
         name="accuracy-by-bin",
         title="Accuracy in each confidence bin",
-        spec=series_plot(marks, x_axis=x_axis, y_axis={"title": "Accuracy", "format": ".0%"}),
+        spec=series_plot(marks, x_axis=x_axis, y_axis={"title": "Accuracy", "format": "%"}),
         caption="The steeper the rise, the more the signal knows. Lines are 95% intervals.",
-        note=cells.shown_of(_MAX_PANELS, len(view.whole), "models"),
+        note=cells.shown_of(MAX_DRAWN_MODELS, len(view.whole), "models"),
     )
     return [figure]
 
 
 def z_roc(view: View) -> list[Block]:
     marks = [
-        Mark(panel=view.name(profile), x=x, y=y, tip=cells.tip(view.name(profile), slope, style))
-        for profile in view.whole[:_MAX_PANELS]
+        Mark(
+            panel=view.name(profile, short=True),
+            x=x,
+            y=y,
+            tip=cells.tip(view.name(profile), slope, style),
+        )
+        for profile in view.whole[:MAX_DRAWN_MODELS]
         if (slope := view.get(profile, "z_roc_slope")) and (style := STYLES["z_roc_slope"])
         for x, y in profile.z_roc
     ]
@@ -64,7 +67,7 @@ def z_roc(view: View) -> list[Block]:
         "One point for each bin edge. The dashed line is chance, and d_a grows with the distance "
         "above it. A slope under 1 means that the signal varies more when the answer is right."
     )
-    note = cells.shown_of(_MAX_PANELS, len(view.whole), "models")
+    note = cells.shown_of(MAX_DRAWN_MODELS, len(view.whole), "models")
     return [Figure(name="z-roc", title="z-ROC", spec=spec, caption=caption, note=note)]
 
 
@@ -76,41 +79,18 @@ def slices(view: View, profiles: Sequence[Profile], number: int) -> list[Block]:
 
 
 def _map(view: View, profiles: Sequence[Profile], name: str) -> list[Block]:
-    sizes: Counter[str] = Counter()
-    for profile in profiles:
-        sizes[_label(view, profile)] += sum(each.n for each in profile.bins)
-    labels = sorted(label for label, _ in sizes.most_common(_MAX_COLUMNS))
-    models = view.models[:_MAX_PANELS]
-    found = [
-        (p, m, cells.tip(f"{view.name(p)}\n{slice_name(p.slice)}", m, STYLES["meta_i"]))
+    models = set(view.models[:MAX_DRAWN_MODELS])
+    entries = [
+        Entry(view.name(p), view.label(p), found)
         for p in profiles
-        if _label(view, p) in labels and p.model in models and (m := view.get(p, "meta_i"))
-    ]
-    if len(view.whole) == 1:
-        points = [Point(_label(view, p), "", m, tip) for p, m, tip in found]
-        spec = interval_plot(points, axis_title=_META_I, axis_format=".2f", reference=0)
-        caption = "Lines are 95% intervals."
-    else:
-        tiles = [
-            Tile(
-                view.name(p),
-                _label(view, p),
-                m.value,
-                "–" if m.value is None else f"{m.value:z.2f}",
-                t,
-            )
-            for p, m, t in found
-        ]
-        spec = heatmap(tiles, columns=labels, orange=0, white=0.08, blue=0.35)
-        caption = "Orange knows little or nothing, blue the most; grey cannot be estimated."
-    notes = [
-        cells.shown_of(len(labels), len(sizes), "slices, the largest"),
-        cells.shown_of(len(models), len(view.models), "models"),
+        if p.model in models and (found := view.get(p, "meta_i"))
     ]
     title = f"{_META_I} by {' × '.join(view.within(profiles[0]))}"
-    return [
-        Figure(name=name, title=title, spec=spec, caption=caption, note=" ".join(notes).strip())
-    ]
+    note = cells.shown_of(len(models), len(view.models), "models")
+    if not entries:
+        return []
+    alone = len(view.whole) == 1
+    return [slice_map(entries, _LOOK, alone=alone, name=name, title=title, axis=_META_I, note=note)]
 
 
 def _against_temperature(
@@ -118,14 +98,14 @@ def _against_temperature(
 ) -> list[Block]:
     def panel(of: Profile | Shift) -> str:
         rest = (value for other, value in view.within(of).items() if other != column)
-        return ", ".join([view.name(of), *rest])
+        return ", ".join([view.name(of, short=True), *rest])
 
     capacity = {panel(shift): shift.capacity for shift in view.result.shifts}
     panels = list(dict.fromkeys(map(panel, profiles)))
     marks = []
     for p in profiles:
         x, at = degrees(p.slice[column]), panel(p)
-        if not math.isfinite(x) or at not in panels[:_MAX_PANELS]:
+        if not math.isfinite(x) or at not in panels[:MAX_DRAWN_MODELS]:
             continue
         roles = {capacity.get(at, "inner_d_a"): "Capacity", "confidence_criterion": "Policy"}
         roles |= {"criterion": "Policy"} if p.design == "two_choice" else {}
@@ -144,13 +124,9 @@ def _against_temperature(
         spec=series_plot(marks, x_axis={"title": "Temperature"}, y_axis={"title": "z units"}),
         caption="A criterion that moves while capacity stays level is a change of policy: the "
         "model is more or less sure of everything. Lines are 95% intervals.",
-        note=cells.shown_of(_MAX_PANELS, len(panels), "panels"),
+        note=cells.shown_of(MAX_DRAWN_MODELS, len(panels), "panels"),
     )
     return [figure]
-
-
-def _label(view: View, profile: Profile) -> str:
-    return " × ".join(view.within(profile).values())
 
 
 def _span(profile: Profile, number: int) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from calibrant.report import cells
 from calibrant.report import metacognition as shared
-from calibrant.report.cells import Cell, p_text
-from calibrant.report.html.blocks import Block, Fold, Prose, Table
-from calibrant.report.html.common import MAX_TABLE_ROWS, fold_if_long
+from calibrant.report.cells import Cell, Grid, p_text
+from calibrant.report.html.blocks import Block, Fold, Prose
+from calibrant.report.html.common import table
 from calibrant.report.metacognition import STYLES, View
 from calibrant.results.metacognition import Profile, Shift
 from calibrant.results.result import Measurement, slice_name
@@ -22,12 +22,14 @@ _ABOUT_FITS = {
 }
 
 
-def figures(view: View, profiles: Sequence[Profile], metrics: Sequence[str]) -> Table:
+def figures(
+    view: View, profiles: Sequence[Profile], metrics: Sequence[str], title: str = "", note: str = ""
+) -> list[Block]:
     rows = [
         [_subject(view, p), *(cells.cell(view.get(p, m), STYLES[m]) for m in metrics)]
-        for p in profiles[:MAX_TABLE_ROWS]
+        for p in profiles
     ]
-    return _table(["Model", *(STYLES[m].label for m in metrics)], rows, len(profiles))
+    return table(Grid(["Model", *(STYLES[m].label for m in metrics)], rows, title=title), note)
 
 
 def fits(view: View) -> list[Block]:
@@ -43,11 +45,11 @@ def fits(view: View) -> list[Block]:
         for name, found in criteria.items()
         for variant, m in found.items()
     ]
-    table = _table(["Model", "Response", "Evidence needed"], rows, len(rows))
+    needed = table(Grid(["Model", "Response", "Evidence needed"], rows, names=2))
     return [
         Prose(_ABOUT_FITS[fitted[0].design]),
-        figures(view, fitted, shared.FITTED),
-        *([Fold("Type-2 criteria", [table])] if rows else []),
+        *figures(view, fitted, shared.FITTED),
+        *([Fold("Type-2 criteria", needed)] if rows else []),
     ]
 
 
@@ -56,10 +58,10 @@ def slices(view: View, profiles: Sequence[Profile]) -> list[Block]:
     metrics += ["meta_d", "m_ratio"] if shared.fitted(profiles) else []
     shifts = [s for s in view.result.shifts if s.slice.keys() == profiles[0].slice.keys()]
     headers = ["Model", "Criterion", "Capacity", "p (equivalent)", "Reading"]
-    rows = [_shift_row(view, shift) for shift in shifts[:MAX_TABLE_ROWS]]
+    rows = [_shift_row(view, shift) for shift in shifts]
     return [
-        *fold_if_long("Each slice", len(profiles), [figures(view, profiles, metrics)]),
-        *fold_if_long("Changes with temperature", len(rows), [_table(headers, rows, len(shifts))]),
+        *figures(view, profiles, metrics, "Each slice"),
+        *table(Grid(headers, rows, title="Changes with temperature"), numeric=(1, 2, 3)),
     ]
 
 
@@ -75,7 +77,7 @@ def differences(view: View) -> list[Block]:
         for pair in pairs
     ]
     headers = ["Model", *(STYLES[metric].label for metric in metrics), "p (Holm), meta-I₂ᵣ"]
-    return fold_if_long("Paired differences", len(rows), [_table(headers, rows, len(rows))])
+    return table(Grid(headers, rows, title="Paired differences"))
 
 
 def _shift_row(view: View, shift: Shift) -> list[Cell]:
@@ -93,8 +95,3 @@ def _subject(view: View, profile: Profile) -> Cell:
     return Cell(
         view.name(profile), f"{slice_name(view.within(profile))}; {size}".removeprefix("; ")
     )
-
-
-def _table(headers: Sequence[str], rows: Sequence[Sequence[Cell]], total: int) -> Table:
-    note = cells.shown_of(MAX_TABLE_ROWS, total, "rows")
-    return Table(headers, rows[:MAX_TABLE_ROWS], numeric=range(1, len(headers)), note=note)

@@ -21,11 +21,9 @@ def panel_page(result: PanelResult) -> Page:
     """Whether the panel wins, then where it fails, then what else could be used."""
     view = PanelView(result)
     title, tone = view.title()
-    names = [source.path.name if source.path else source.name for source in result.sources]
-    inputs = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names)} inputs"
     first, rest = view.split_findings()
     return Page(
-        subject=f"Calibrant panel from {inputs}",
+        subject=f"Calibrant panel from {common.inputs(result)}",
         title=title,
         lead=view.lead(),
         tone=tone,
@@ -40,10 +38,7 @@ def panel_page(result: PanelResult) -> Page:
             Section("Hard questions", lift.difficulty_blocks(view)),
             Section("Shared errors", errors.error_blocks(view)),
             Section("The best panel", best.best_blocks(view)),
-            Section("Findings", common.findings("Findings", rest, name_models=view.whole is None)),
-            Section(
-                "Methods",
-                [common.row_counts(result.rows), Prose(_METHODS), *common.provenance(result)],
-            ),
+            common.findings_section(rest, name_models=view.whole is None),
+            common.methods_section(result, _METHODS),
         ],
     )

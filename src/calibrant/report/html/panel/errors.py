@@ -73,7 +73,7 @@ def _matrix(view: PanelView, metric: str) -> Figure:
 def _tile(row: str, column: str, found: Measurement | None, style: Metric) -> Tile:
     if found is None:
         return Tile(row, column, None, "", row)
-    text = "–" if found.value is None else f"{found.value:z.2f}"
+    text = "–" if found.value is None else cells.decimal(found.value, 2)
     tip = cells.tip(f"{found.model}\n{found.slice['mate']}", found, style)
     return Tile(row, column, found.value, text, tip)
 

@@ -1,10 +1,10 @@
 """What it is worth that mates agree, and how that changes on hard questions."""
 
 from calibrant.report import cells
-from calibrant.report.cells import SHARE, Cell
+from calibrant.report.cells import SHARE, Cell, capital
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html.blocks import Block, Figure, Prose, Table
-from calibrant.report.panel import LIFT, PanelView, capital, fifth_name, fifth_range
+from calibrant.report.panel import LIFT, PanelView, fifth_name, fifth_range
 
 _SIDES = {"a_mate_agrees": "a mate agrees", "no_mate_agrees": "no mate agrees"}
 
@@ -42,7 +42,7 @@ def _levels(view: PanelView, metric: str) -> Figure:
     return Figure(
         name=f"{metric}-by-agreement",
         title=f"{style.label} of answers by how many mates agree",
-        spec=interval_plot(points, axis_title=style.label, axis_format=".0%"),
+        spec=interval_plot(points, axis_title=style.label, percent=True),
         caption="Lines are 95% intervals.",
     )
 
@@ -68,7 +68,7 @@ def difficulty_blocks(view: PanelView) -> list[Block]:
         Figure(
             name="accuracy-by-difficulty",
             title="Accuracy with and without a mate’s support, by difficulty",
-            spec=interval_plot(points, axis_title="Accuracy", axis_format=".0%"),
+            spec=interval_plot(points, axis_title="Accuracy", percent=True),
             caption="Lines are 95% intervals. Items that tie stay in one fifth.",
         ),
         Table(columns, rows, numeric=range(1, len(columns))),

@@ -1,13 +1,12 @@
 """The panel's signal against each member's own."""
 
 from calibrant.report import cells
-from calibrant.report.cells import SHARE, Cell
+from calibrant.report.cells import SHARE, Cell, Grid, capital
 from calibrant.report.figures.intervals import Point, interval_plot
 from calibrant.report.html.blocks import Block, Figure, KeyFigures, Prose, Table
-from calibrant.report.html.common import MAX_TABLE_ROWS
-from calibrant.report.panel import LIFT, PanelView, capital, words
+from calibrant.report.html.common import INTERVALS, MAX_DRAWN_MODELS, table
+from calibrant.report.panel import LIFT, PanelView, words
 
-_MAX_DRAWN = 40
 _POOLINGS = {
     None: "Pooled",
     "macro": "Mean over members",
@@ -29,7 +28,7 @@ def key_figures(view: PanelView) -> list[Block]:
     if not view.graded:
         return [KeyFigures(items)] if items else []
     note = "AUROC is how well a signal tells right from wrong: 0.5 is chance, 1 is perfect."
-    return [KeyFigures(items), Prose(f"{note} Small figures are 95% intervals.", quiet=True)]
+    return [KeyFigures(items), Prose(f"{note} {INTERVALS}", quiet=True)]
 
 
 def member_table(view: PanelView) -> list[Block]:
@@ -40,15 +39,14 @@ def member_table(view: PanelView) -> list[Block]:
     if result.own_signal:
         columns += [f"AUROC of {words(result.own_signal)}", "Difference", "Better"]
     rows = []
-    for member in members[:MAX_TABLE_ROWS]:
+    for member in members:
         figures = [view.get("accuracy", member), view.get("auroc", member)]
         figures += [view.own(member), view.gain(member)]
         said, tone = view.outcome(member)
         rows.append(
             [Cell(member), *map(cells.cell, figures), Cell(said, tone=tone)][: len(columns)]
         )
-    note = cells.shown_of(MAX_TABLE_ROWS, len(members), "members")
-    return [Table(columns, rows, numeric=range(1, 5), note=note)]
+    return table(Grid(columns, rows), numeric=range(1, 5))
 
 
 def auroc_blocks(view: PanelView) -> list[Block]:
@@ -57,17 +55,17 @@ def auroc_blocks(view: PanelView) -> list[Block]:
     members, signals = view.members(), view.result.signals
     points = [
         Point(member, words(signal), found, cells.tip(f"{member}\n{words(signal)}", found))
-        for member in members[:_MAX_DRAWN]
+        for member in members[:MAX_DRAWN_MODELS]
         for signal in signals
         if (found := view.get("auroc", member, signal=signal))
     ]
     figure = Figure(
         name="auroc",
         title="AUROC of each signal",
-        spec=interval_plot(points, axis_title="AUROC", axis_format=".2f", reference=0.5),
+        spec=interval_plot(points, axis_title="AUROC", reference=0.5),
         caption="Lines are 95% intervals, and the dashed one is chance."
         + " The members that the panel helps least come first." * (view.whole is None),
-        note=cells.shown_of(_MAX_DRAWN, len(members), "members"),
+        note=cells.shown_of(MAX_DRAWN_MODELS, len(members), "members"),
     )
     if view.whole:
         gains = [
@@ -89,5 +87,4 @@ def auroc_blocks(view: PanelView) -> list[Block]:
         "A pooled AUROC also reflects which member answered, and that alone can make a panel win "
         "or lose. Ranking each signal within each member first takes it away."
     )
-    table = Table(columns, rows, numeric=range(1, len(columns)))
-    return [figure, intro, table, *map(Prose, view.leaked())]
+    return [figure, intro, *table(Grid(columns, rows)), *map(Prose, view.leaked())]
