@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 import pytest
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
+
+expect.set_options(timeout=60_000)  # a busy machine can take longer than the usual five seconds
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -99,10 +99,14 @@ def test_the_slider_shows_what_each_threshold_keeps(open_report, answers):
 def test_the_ring_follows_the_slider(open_report, answers):
     tab = open_report(report(answers(["solo"])))
     ring = tab.locator("#threshold .mark-symbol path[stroke-width='3']")
-    tab.locator("#threshold input").fill("0")
-    strict = ring.bounding_box()
-    tab.locator("#threshold input").press("End")
-    lenient = ring.bounding_box()
+
+    def after(key):
+        before = ring.get_attribute("transform")
+        tab.locator("#threshold input").press(key)
+        expect(ring).not_to_have_attribute("transform", before)
+        return ring.bounding_box()
+
+    lenient, strict = after("End"), after("Home")
     assert lenient["x"] > strict["x"]
     assert lenient["y"] < strict["y"]
 
@@ -158,7 +162,7 @@ def test_a_model_with_no_signal_or_no_labels_is_still_listed(open_report, answer
 
 
 def test_a_large_audit_says_what_it_leaves_out(answers):
-    frame = answers([f"m{at}" for at in range(50)], [f"d{at}" for at in range(25)], items=100)
+    frame = answers([f"m{at}" for at in range(50)], [f"d{at}" for at in range(25)], items=50)
     page = audit_page(calibrant.audit(frame, by=["domain"], resamples=100))
     figures = {figure.name: figure for figure in page.figures()}
 

@@ -9,6 +9,7 @@ SCRIPT = "window.vegaEmbed = 'é';"
 @pytest.fixture
 def cache_home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(scripts, "_bundlers", [])  # a command in another test may have left one
     scripts.vega.cache_clear()
     yield tmp_path / "cache"
     scripts.vega.cache_clear()
@@ -34,6 +35,13 @@ def test_prepare_bundles_in_the_background_and_fills_the_cache(cache_home, bundl
     assert "</script" not in script.lower()
     assert in_a_new_run() == script
     assert bundlings == []
+
+
+def test_a_script_that_is_in_memory_is_not_bundled_again(cache_home, bundlings):
+    cache_home.write_text("a file where the folder would go")
+    scripts.vega()
+    scripts.prepare()
+    assert scripts._bundlers == []
 
 
 def test_a_damaged_cache_is_rebuilt(cache_home, bundlings):

@@ -19,7 +19,7 @@ _bundlers: list[subprocess.Popen[bytes]] = []
 
 def prepare() -> None:
     """Start bundling now if nothing is cached, so that it overlaps with the caller's work."""
-    if _bundlers or _read_cache() is not None:
+    if _bundlers or vega.cache_info().currsize or _read_cache() is not None:
         return
     # A process, because vl-convert holds the interpreter's lock while it bundles.
     command = [sys.executable, "-P", "-c", _BUNDLE]
