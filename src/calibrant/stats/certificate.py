@@ -129,8 +129,13 @@ class Thresholds:
     def _merged_beyond(self, index: int) -> "Thresholds":
         """Without the tests between this one and the laxest. The earlier ones are not affected."""
         keep = np.union1d(np.arange(index + 1), len(self.values) - 1)
-        kept = (each[keep] for each in (self.values, self.next_lower, self.accepted, self.wrong))
-        return Thresholds(*kept, self.rows, self.starts)
+        return replace(
+            self,
+            values=self.values[keep],
+            next_lower=self.next_lower[keep],
+            accepted=self.accepted[keep],
+            wrong=self.wrong[keep],
+        )
 
     def _power(
         self, labels: int, max_error: float, rng: np.random.Generator, failure_chance: float
