@@ -7,18 +7,19 @@ import argparse
 import asyncio
 import json
 import re
-import resource
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
-from timing import in_own_process
+from timing import command, in_own_process
 
 REQUESTS, AT_ONCE, SERVER_SECONDS = 1500, 64, 0.05
+MODEL, FEW = "openai/fake", 10_000
 
 
 def question(number):
@@ -57,45 +58,58 @@ def serving(delay, respond=respond):
         process.kill()
 
 
-class Instant:
-    """Takes HTTP out of the long memory check, which would otherwise last many minutes."""
-
-    name = "instant"
-
-    async def complete(self, request):
-        from calibrant.models.protocol import Completion
-
-        await asyncio.sleep(0)
-        return Completion(reply(request.messages[0]["content"]), "instant", "this process")
-
-    async def disconnect(self):
-        pass
+def write_questions(folder, count):
+    table = Path(folder, "questions.csv")
+    with table.open("w", encoding="utf-8") as file:
+        file.write("question,gold\n")
+        file.writelines(f"{question(n)},{7 * n}\n" for n in range(count))
+    return table
 
 
-def calibrant(url, questions, samples=0):
-    """Requests a second through the whole of `ask`, and peak memory in MB."""
-    import polars as pl
+def calibrant(url):
+    """Requests a second through the whole of `ask`."""
+    import aiohttp  # noqa: F401  (imports are outside every timing)
 
     from calibrant import ask
-    from calibrant.runs import roster
 
-    if url is None:
-        roster.open_model = lambda *_, **__: Instant()
-    else:
-        import openai  # noqa: F401
-
-        import calibrant.models.openai_chat  # noqa: F401  (imports are outside every timing)
-    count = questions * (1 + samples)
     with tempfile.TemporaryDirectory() as folder:
-        table, numbers = Path(folder, "questions.csv"), range(questions)
-        texts, golds = [question(n) for n in numbers], [7 * n for n in numbers]
-        pl.DataFrame({"question": texts, "gold": golds}).write_csv(table)
-        options = {"samples": samples, "concurrency": AT_ONCE, "quiet": True}
+        table, options = write_questions(folder, REQUESTS), {"concurrency": AT_ONCE, "quiet": True}
         start = time.perf_counter()
-        run = ask(table, model="openai/fake", base_url=url, output=Path(folder, "run"), **options)
-        rate = count / (time.perf_counter() - start)
-        assert (run.calls.answered, run.rows.used) == (count, questions)
-    return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        run = ask(table, model=MODEL, base_url=url, output=Path(folder, "run"), **options)
+        rate = REQUESTS / (time.perf_counter() - start)
+        assert run.calls.answered == run.rows.used == REQUESTS
+    return rate
+
+
+def fill_journal(url, table, folder):
+    """With the replies that the server would give, so that `ask` finds every call made."""
+    from calibrant.batteries.load import load_questions
+    from calibrant.models.protocol import Completion
+    from calibrant.runs.ask.collection import Collection
+    from calibrant.runs.trials.design import Design
+    from calibrant.store.journal import Journal
+
+    def entry(job):
+        text = reply(job.request.messages[0]["content"])
+        sent = {name: value for name, value in job.asked.items() if name != "messages"}
+        usage = {"input_tokens": 10, "output_tokens": 5, "seconds": time.time() % 1}
+        completion = Completion(text, "fake", url, sent=sent, started=time.time(), **usage)
+        return job.entry(result=completion.to_json())
+
+    trials = Collection.of(Design(models=MODEL, base_url=url), load_questions(table)).trials()
+    with Journal.writing(folder) as journal:
+        while entries := [entry(trial.answer_job()) for trial in islice(trials, 10_000)]:
+            journal.add(entries)
+
+
+def peak_memory(url, count, calls):
+    """Of the whole command, in MB."""
+    with tempfile.TemporaryDirectory() as folder:
+        table, run = write_questions(folder, count), Path(folder, "run")
+        if not calls:
+            in_own_process(fill_journal, url, table, run)
+        options = ("--model", MODEL, "--base-url", url, "--concurrency", AT_ONCE)
+        return command("ask", table, "-o", run, *options).megabytes
 
 
 def inspect(url):
@@ -136,7 +150,7 @@ def bare_sdk(url, requests=REQUESTS, at_once=AT_ONCE):
 
 def speed():
     with serving(SERVER_SECONDS) as url:
-        ours = median(in_own_process(calibrant, url, REQUESTS)[0] for _ in range(3))
+        ours = median(in_own_process(calibrant, url) for _ in range(3))
         bare, theirs = in_own_process(bare_sdk, url), in_own_process(inspect, url)
     print(
         f"{REQUESTS:,} requests, {AT_ONCE} at once; the limit is {AT_ONCE / SERVER_SECONDS:,.0f}/s"
@@ -146,18 +160,20 @@ def speed():
     print(f"Inspect AI, with no scorer: {theirs:,.0f}/s ({ours / theirs:.1f}x, target 10x)")
 
 
-def memory(many, samples):
-    sizes = (10_000, many)
-    small, large = (in_own_process(calibrant, None, n // (1 + samples), samples)[1] for n in sizes)
+def memory(many, calls):
+    with serving(0) as url:
+        small, large = (peak_memory(url, count, calls) for count in (FEW, many))
     print(
-        f"Peak memory, {1 + samples} requests a question: {small:.0f} MB at {sizes[0]:,} requests,"
-        f" {large:.0f} MB at {many:,} ({large / small:.2f}x, target flat)"
+        f"Peak memory of calibrant ask: {small:.0f} MB for {FEW:,} questions, {large:.0f} MB for"
+        f" {many:,} ({large / small:.2f}x, target flat)"
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memory", type=int, metavar="REQUESTS", help="check memory, not speed")
-    parser.add_argument("--samples", type=int, default=99, help="for each question, with --memory")
+    parser.add_argument("--memory", type=int, metavar="QUESTIONS", help="check memory, not speed")
+    parser.add_argument(
+        "--stored", action="store_true", help="with --memory: fill the journal, and make no calls"
+    )
     given = parser.parse_args()
-    memory(given.memory, given.samples) if given.memory else speed()
+    memory(given.memory, calls=not given.stored) if given.memory else speed()

@@ -138,6 +138,13 @@ def server(tmp_path, monkeypatch):
     server.server_close()
 
 
+def test_a_long_table_keeps_every_question_in_its_place():
+    texts = [f"Q{n}" for n in range(12_001)]
+    found = load_questions(pl.DataFrame({"question": texts, "gold": texts})).questions
+    assert [(one.question, *one.gold) for one in found] == list(zip(texts, texts, strict=True))
+    assert [found[at].question for at in (4999, 5000, -1)] == ["Q4999", "Q5000", "Q12000"]
+
+
 def test_a_set_is_downloaded_once_and_again_if_its_copy_is_damaged(server, tmp_path):
     server.replies = [(200, BODY, None)] * 2
     first = load_questions("pinned")

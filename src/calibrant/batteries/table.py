@@ -9,6 +9,7 @@ import polars as pl
 from calibrant.batteries.questions import ABSTENTION, Question, text_id
 from calibrant.errors import InputError
 from calibrant.tables.cells import Column
+from calibrant.tables.formats.parquet import as_parquet
 from calibrant.tables.items import read_ids
 from calibrant.tables.raw import RawTable, name_key, quote, quote_all
 from calibrant.tables.roles import KNOWN_NAMES, Roles
@@ -16,6 +17,7 @@ from calibrant.tables.texts import Texts
 
 # With no model's answer in the table, these can only mean the question and its right answer.
 _LAST_RESORTS = {"question": ("prompt", "input"), "gold": ("answer", "answers")}
+_ROWS_AT_ONCE = 5000
 
 
 def read_questions(table: RawTable, mapping: Mapping[str, str]) -> Sequence[Question]:
@@ -49,24 +51,27 @@ def read_questions(table: RawTable, mapping: Mapping[str, str]) -> Sequence[Ques
 
 
 class _Rows(Sequence[Question]):
-    """Questions made as they are asked for: as objects, they take far more memory."""
+    """Questions kept compressed, and made as they are asked for, since a run holds them all."""
 
     def __init__(self, frame: pl.DataFrame, others: list[str]) -> None:
-        self._frame, self._others = frame, others
+        self._height, self._others = frame.height, others
+        self._pieces = [as_parquet(piece) for piece in frame.iter_slices(_ROWS_AT_ONCE)]
 
     def __len__(self) -> int:
-        return self._frame.height
+        return self._height
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and tuple(self) == tuple(other)
 
     def __iter__(self) -> Iterator[Question]:
-        return starmap(self._question, self._frame.iter_rows())
+        for piece in self._pieces:
+            yield from starmap(self._question, pl.read_parquet(piece).iter_rows())
 
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):
-            return tuple(_Rows(self._frame[at], self._others))
-        return self._question(*self._frame.row(at))
+            return tuple(self)[at]
+        piece, row = divmod(range(self._height)[at], _ROWS_AT_ONCE)
+        return self._question(*pl.read_parquet(self._pieces[piece]).row(row))
 
     def _question(self, id_: str, text: str, gold: list[str], trap: bool, *cells: Any) -> Question:
         return Question(
@@ -99,7 +104,8 @@ def _roles(table: RawTable, mapping: Mapping[str, str]) -> Roles:
 
 def _ids(table: RawTable, position: int | None, texts: pl.Series) -> pl.Series:
     if position is None:
-        ids = pl.Series([text_id(text) for text in texts])
+        pieces = (texts.slice(at, _ROWS_AT_ONCE) for at in range(0, len(texts), _ROWS_AT_ONCE))
+        ids = pl.concat([pl.Series(list(map(text_id, piece))) for piece in pieces])
     else:
         ids = read_ids(Column(table, position)).cast(pl.String)
         _require(table, ids.is_not_null(), "has no id. Give every row one, or remove the column.")

@@ -7,6 +7,11 @@ import polars as pl
 _CHECKED_AT_ONCE = 1_000_000
 
 
+def all_differ(cells: pl.Series) -> bool:
+    """By hash, which takes little memory. A collision gives a rare false no."""
+    return cells.hash().n_unique() == len(cells)
+
+
 def factorise(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The distinct values, null included, and each row's position among them."""
     # Grouping text by its hash is several times faster than by the text itself.

@@ -9,6 +9,7 @@ from calibrant.errors import InputError
 from calibrant.results.result import Finding, Source
 from calibrant.tables import advice, items, samples, sweeps
 from calibrant.tables.answers import Answers, Signal, slice_column
+from calibrant.tables.distinct import all_differ
 from calibrant.tables.formats.values import checksum, stack
 from calibrant.tables.keys import join_keys
 from calibrant.tables.load import Data, Loaded, default_models, load
@@ -100,7 +101,7 @@ def _identities(parts: Sequence[Part]) -> tuple[pl.DataFrame, list[Finding]]:
     for part in parts:
         part.read_items()
     frame = _combine(parts)
-    if "item" not in frame:
+    if "item" not in frame or all_differ(frame["item"]):
         return frame, []
     if not any(part.roles.candidates("item") for part in parts):
         return frame, items.few_questions(frame, parts[0].columns.get("item", "question"))

@@ -12,6 +12,7 @@ from calibrant.answers.reply import parse_reply
 from calibrant.errors import InputError
 from calibrant.tables import limits
 from calibrant.tables.answers import NO_REPLY
+from calibrant.tables.distinct import all_differ
 from calibrant.tables.formats.values import to_column, written_list
 from calibrant.tables.raw import RawTable, name_key, quote
 from calibrant.tables.roles import DEFAULT_SIGNALS, LAST_RESORTS, SELF_CONSISTENCY, Roles, spells
@@ -44,6 +45,8 @@ def among_rows(frame: pl.DataFrame, answers: pl.Series, questions: pl.Series) ->
 
 def sampled_by_design(frame: pl.DataFrame) -> pl.Series:
     """The rows of the models whose items mostly repeat, and not just a few that came up twice."""
+    if all_differ(frame["item"]):
+        return pl.repeat(False, frame.height, eager=True)
     repeated = pl.struct("model", "item").is_duplicated() & pl.col("item").is_not_null()
     marked = frame.select("model", repeated=repeated)
     return marked.select(pl.col("repeated").mean().over("model") > 0.5).to_series()

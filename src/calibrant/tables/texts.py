@@ -17,6 +17,7 @@ from calibrant.tables.roles import Roles
 
 _Schema = Mapping[str, type[pl.DataType] | pl.DataType]
 _BETWEEN_ALIASES = re.compile(r"\s\|\s")
+_AT_ONCE = 10_000  # as Python objects, rows take several times the memory
 _REPLY: _Schema = {
     "answer": pl.String,
     "confidence": pl.Float64,
@@ -122,8 +123,9 @@ class Texts:
 def _map(text: pl.Series, read: Callable[[str], tuple[Any, ...]], schema: _Schema) -> pl.DataFrame:
     distinct, codes = factorise(text)
     nothing = (None,) * len(schema)
-    rows = [nothing if each is None else read(each) for each in distinct.to_list()]
-    return pl.DataFrame(rows, schema, orient="row")[codes]
+    pieces = (distinct.slice(at, _AT_ONCE) for at in range(0, len(distinct) or 1, _AT_ONCE))
+    rows = ([nothing if each is None else read(each) for each in some.to_list()] for some in pieces)
+    return pl.concat(pl.DataFrame(some, schema, orient="row") for some in rows)[codes]
 
 
 def _aliases(gold: str) -> list[str] | None:

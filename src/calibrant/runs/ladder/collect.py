@@ -25,13 +25,14 @@ from calibrant.runs.plan import Job
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.runner import run
 from calibrant.runs.trials.design import Design
-from calibrant.runs.trials.rows import COLUMNS, Row, as_parquet, frame_of
+from calibrant.runs.trials.rows import COLUMNS, Row, frame_of
 from calibrant.runs.trials.scale import BARE, on_one_scale
 from calibrant.runs.trials.trial import NOT_RUN
 from calibrant.runs.turns import check_ahead
 from calibrant.store.files import write_atomically
 from calibrant.store.journal import Journal
 from calibrant.tables.folders import RUN_ANSWERS
+from calibrant.tables.formats.parquet import as_parquet
 
 _UNUSED = ("logprob", "p_true", "self_consistency", "sampled_answers")
 _COLUMNS: dict[str, Any] = {

@@ -14,11 +14,11 @@ from calibrant.runs.manifest import Manifest
 from calibrant.runs.probe.plan import ProbeDesign, ProbePlan
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.runner import run
-from calibrant.runs.trials.rows import as_parquet
 from calibrant.runs.turns import check_ahead
 from calibrant.store.files import write_atomically
 from calibrant.store.journal import Journal
 from calibrant.tables.folders import RUN_ANSWERS
+from calibrant.tables.formats.parquet import as_parquet
 from calibrant.version import __version__
 
 JUDGEMENTS = "judgements.parquet"

@@ -1,6 +1,5 @@
 """A trial's stored replies as one graded row. This makes no call."""
 
-import io
 import json
 from typing import Any
 
@@ -140,12 +139,6 @@ def frame_of(rows: list[Row], schema: dict[str, Any]) -> pl.DataFrame:
         pl.Series(name, [_storable(row.get(name)) for row in rows], kind, strict=False)
         for name, kind in schema.items()
     )
-
-
-def as_parquet(rows: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    rows.write_parquet(buffer)
-    return buffer.getvalue()
 
 
 def _storable(value: Any) -> Any:
