@@ -75,6 +75,9 @@ class Texts:
         if isinstance(cells.dtype, pl.List) and cells.dtype.inner.is_numeric():
             return cells.cast(pl.List(pl.String))
         text = Column(self._roles.table, position).text()
+        if not text.str.contains(r"^\[|\|").any():  # each is a list of itself
+            listed = pl.when(text.is_not_null()).then(pl.concat_list(text)).alias("gold")
+            return with_decimal_points(pl.select(listed).to_series())
         golds = _map(text, lambda gold: (_aliases(gold),), {"gold": pl.List(pl.String)})["gold"]
         return with_decimal_points(golds)
 
@@ -125,7 +128,8 @@ def _map(text: pl.Series, read: Callable[[str], tuple[Any, ...]], schema: _Schem
     nothing = (None,) * len(schema)
     pieces = (distinct.slice(at, _AT_ONCE) for at in range(0, len(distinct) or 1, _AT_ONCE))
     rows = ([nothing if each is None else read(each) for each in some.to_list()] for some in pieces)
-    return pl.concat(pl.DataFrame(some, schema, orient="row") for some in rows)[codes]
+    found = pl.concat(pl.DataFrame(some, schema, orient="row") for some in rows)
+    return found if len(distinct) == len(text) else found[codes]
 
 
 def _aliases(gold: str) -> list[str] | None:
