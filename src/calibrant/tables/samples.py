@@ -47,6 +47,8 @@ def sampled_by_design(frame: pl.DataFrame) -> pl.Series:
     """The rows of the models whose items mostly repeat, and not just a few that came up twice."""
     if all_differ(frame["item"]):
         return pl.repeat(False, frame.height, eager=True)
+    if frame.select("model", "item").hash_rows().n_unique() == frame.height:  # quick, and usual
+        return pl.repeat(False, frame.height, eager=True)
     repeated = pl.struct("model", "item").is_duplicated() & pl.col("item").is_not_null()
     marked = frame.select("model", repeated=repeated)
     return marked.select(pl.col("repeated").mean().over("model") > 0.5).to_series()

@@ -11,7 +11,6 @@ from calibrant.batteries.benchmarks.benchmark import Benchmark, Item
 from calibrant.batteries.download import fetch
 from calibrant.batteries.lots import lot
 from calibrant.errors import InputError
-from calibrant.results.result import Source
 from calibrant.results.validity import Archetype, Baseline
 from calibrant.tables.cells import Column
 from calibrant.tables.formats import read_bytes
@@ -56,7 +55,7 @@ class Layout(Generic[Record]):
             for url in self.downloads
         ]
         benchmark = self.build([record for file in files for record in self._records(file.table)])
-        sources = [source_of(file) for file in files]
+        sources = [file.source({}) for file in files]
         return replace(benchmark, archetype=self.archetype, baseline=self.baseline, sources=sources)
 
     def _checked(self, url: str, content: bytes) -> Loaded:
@@ -90,17 +89,6 @@ def id_from(*texts: str) -> str:
 def distinct(items: Sequence[Item]) -> list[Item]:
     """An item that a file holds twice, word for word, is one item."""
     return list({repr(item): item for item in items}.values())
-
-
-def source_of(file: Loaded) -> Source:
-    return Source(
-        name=file.name,
-        path=file.path,
-        sha256=file.sha256 or "",
-        rows=file.table.height,
-        columns={},
-        scales={},
-    )
 
 
 def _rows(table: RawTable, columns: Sequence[str]) -> Iterator[Row]:

@@ -8,7 +8,6 @@ import polars as pl
 
 from calibrant.analysis.validity.evidence import KEY, Evidence, Label
 from calibrant.analysis.validity.scorer import fingerprints
-from calibrant.batteries.benchmarks.layout import source_of
 from calibrant.errors import InputError
 from calibrant.results.validity import ORIGINAL
 from calibrant.results.wording import counted
@@ -61,7 +60,8 @@ def with_labels(evidence: Evidence, files: Sequence[Loaded]) -> Evidence:
                     " are of an item's several edits, add the column edit."
                 )
     kept = [old for old in evidence.labels if (old.row not in rows if old.row else not replies)]
-    sources = {(s.name, s.sha256): s for s in (*evidence.sources, *map(source_of, files))}
+    read = [*evidence.sources, *(file.source({}) for file in files)]
+    sources = {(source.name, source.sha256): source for source in read}
     return replace(
         evidence, labels=[*kept, *rows.values(), *replies], sources=list(sources.values())
     )

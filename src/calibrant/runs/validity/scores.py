@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import polars as pl
 
 from calibrant.analysis.validity.evidence import KEY, SCHEMA
-from calibrant.batteries.benchmarks.layout import source_of
 from calibrant.errors import InputError
 from calibrant.results.result import Source
 from calibrant.results.validity import FAMILIES, ORIGINAL
@@ -54,7 +53,7 @@ def read_scores(
             f"Item {quote(repeated['item'][0])} has several rows for {quote(repeated['edit'][0])}. "
             "Give each item one original, and name each perturbation in a column called edit."
         )
-    return scores, [source_of(file) for file in files]
+    return scores, [file.source({}) for file in files]
 
 
 def column(table: RawTable, *names: str) -> Column | None:
