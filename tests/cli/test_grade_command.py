@@ -132,9 +132,7 @@ def test_a_spot_check_is_blind_safe_in_a_spreadsheet_and_reads_back(tmp_path):
     assert sorted(row["answer"] for row in rows) == ["'-4", "'=2+2", "Lima"]
     with pytest.raises(calibrant.InputError, match="exists"):
         result.save_spot_check(sheet)
-    checked = calibrant.grade(
-        pl.DataFrame(rows).with_columns(human_correct=pl.lit("yes")), against="human_correct"
-    )
+    checked = calibrant.grade(pl.DataFrame(rows).with_columns(human_correct=pl.lit("yes")))
     agreement = checked.estimate("label_agreement", slice={"against": "human_correct"})
     assert agreement.value == pytest.approx(2 / 3)
 

@@ -110,7 +110,7 @@ def grade(
         max_calls: Stop, resumably, after this many calls to it.
         max_tokens: Stop, resumably, before spending more tokens than this.
         quiet: Show no progress.
-        against: Columns of other labels to compare with. By default, the input's `correct`.
+        against: Columns of other labels to compare with. By default, the input's own.
         judged_by: Columns of labels that a model wrote, each with that model's name.
         map: The column that fills a role, such as `{"gold": "solution"}`.
         scale: The confidence's scale, such as "1-10".
@@ -175,10 +175,14 @@ def _check(answers: Answers, judges: Mapping[str, str]) -> None:
 
 
 def _own_labels(answers: Answers) -> dict[str, pl.Series]:
-    """The input's `correct` column, unless an earlier grading wrote it."""
-    names = [source.columns["correct"] for source in answers.sources if "correct" in source.columns]
-    labels = answers.frame["correct"]
-    return {names[0]: labels} if labels.count() and "doubtful" not in answers.frame else {}
+    """The input's reference labels, and its `correct` column unless an earlier grading wrote it."""
+    frame = answers.frame
+    roles = ["reference_label"] if "doubtful" in frame else ["reference_label", "correct"]
+    return {
+        next(s.columns[role] for s in answers.sources if role in s.columns): frame[role]
+        for role in roles
+        if role in frame and frame[role].count()
+    }
 
 
 def _labels(
