@@ -44,7 +44,9 @@ class Scripted:
         amounts = [value for value in written.values if isinstance(value.value, int)]
         worst = min(amounts, key=lambda value: value.value, default=written.values[0])
         score = worst.value / 100 if amounts else 0.01
-        suspect = Suspect(worst.path, worst.value, None, worst.span)
+        suspect = Suspect(
+            worst.path, worst.value, None if worst.value == GOOD else "90", worst.span
+        )
         return Assessment(IDENTITY, score, {}, suspect, text=written.text)
 
 

@@ -25,6 +25,7 @@ def test_a_policy_decides_and_names_the_suspect(open_gate, tmp_path):
     assert (good.decision, bool(good), good.score, good.probability) == ("accept", True, 0.9, 0.95)
     assert (bad.decision, bool(bad)) == ("escalate", False)
     assert (bad.suspect_argument, bad.suspect_value) == ("pay.amount", "13")
+    assert (good.surrogate_expected, bad.surrogate_expected) == (None, "90")
     assert "at most 5% of accepted calls" in good.guarantee
 
 

@@ -57,6 +57,7 @@ def test_a_reviewer_releases_a_waiting_call_and_labels_the_sample(
         expect(card.locator("mark")).to_have_text("13")
         expect(card.locator(".request")).to_have_text(MARKUP)
         expect(card.locator(".after")).to_contain_text(rf"{MARKUP}\u202e")
+        expect(card.locator(".why")).to_contain_text("the surrogate expected 90.")
         expect(card.locator(".state")).to_contain_text("The agent waits")
         card.locator("summary").click()
         expect(card.locator("details pre").first).to_have_text(MARKUP)

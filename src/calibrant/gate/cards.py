@@ -26,6 +26,5 @@ def card(proposal: Proposal, reading: Reading, assessment: Assessment) -> Json:
         "before": printable(text[:start].removeprefix(OPENING)),
         "marked": printable(text[start:end]),
         "after": printable(text[end:].removesuffix(CLOSING)),
-        "expected": printable(suspect.expected) if suspect and suspect.expected else None,
         "waits_until": time.time() + proposal.waits if proposal.waits else None,
     }

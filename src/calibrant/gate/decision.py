@@ -36,6 +36,8 @@ class GateDecision:
     """The least trusted value's path, such as `book.flights[0].date`."""
     suspect_value: str | None
     """That value as JSON text or, of a long one, the doubted part."""
+    surrogate_expected: str | None = None
+    """The value that the surrogate would have written there, if it clearly prefers another."""
     problems: tuple[str, ...]
     """What is wrong or odd whatever the score, such as a value that its schema forbids."""
     mode: ModeName

@@ -203,6 +203,7 @@ class Gate:
             probability=ruling.probability,
             suspect_argument=fields["suspect_argument"],
             suspect_value=fields["suspect_value"],
+            surrogate_expected=fields["surrogate_expected"],
             problems=tuple(assessment.problems),
             mode=self.mode.name,
             guarantee=self.mode.guarantee,

@@ -1,7 +1,7 @@
 """`calibrant.serve`."""
 
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from os import PathLike
 from typing import Any
 
@@ -57,7 +57,10 @@ def serve(
         raise InputError("Feedback goes through the proxy, so it needs --upstream.")
     tokens, key = listening.tokens_for(host), listening.secret(defaults.UPSTREAM_KEY_VARIABLE)
     server = None if upstream is None else Upstream(upstream, key)
-    with listening.bound(host, port) as listener, Gate(policy, **options) as gate:
+    with ExitStack() as opened:
+        listener = opened.enter_context(listening.bound(host, port))
+        print("Loading the surrogate…", file=sys.stderr, flush=True)
+        gate = opened.enter_context(Gate(policy, **options))
         limits = {"max_body": max_body, "max_queue": max_queue}
         app = application(gate, tokens, server, wait=wait, feedback=feedback, **limits)
         url = listening.url_of(listener)

@@ -54,7 +54,6 @@ class Card(GateDecision):
     before: str
     marked: str
     after: str
-    expected: str | None
     waits_until: float | None
 
 

@@ -42,7 +42,7 @@ function cardOf(call) {
   const score = held && call.score !== null && `score ${call.score.toFixed(3)}`;
   const chance = held && call.probability !== null && `${Math.round(call.probability * 100)}% likely right`;
   const suspect = call.suspect_argument && `Least trusted: ${call.suspect_argument}`;
-  const expected = call.expected && `the surrogate expected ${call.expected}`;
+  const expected = call.surrogate_expected && `the surrogate expected ${call.surrogate_expected}`;
   const texts = {
     ".outcome": held ? "Held" : "Accepted",
     ".facts": [new Date(call.at * 1000).toLocaleString(), call.model, score, chance].filter(Boolean).join(" · "),
