@@ -21,7 +21,7 @@ _CITY = {"properties": {"city": {"type": "string"}}}
 TOOLS = [{"type": "function", "function": {"name": "weather", "parameters": _CITY}}]
 CALL = {"name": "weather", "arguments": '{"city": "Reno"}'}
 # Enough right ones to certify at 5%.
-CALLS = [{"messages": MESSAGES, "tools": TOOLS, "calls": [CALL], "correct": True}] * 100
+CALLS = [{"messages": MESSAGES, "tools": TOOLS, "calls": [CALL], "correct": True}] * 80
 
 
 def respond(call):
@@ -110,9 +110,11 @@ def gated_agent(_):
     _write_lines(Path("calls.jsonl"), CALLS)
     calibrant.score("calls.jsonl", output="scored.jsonl", quiet=True)
     calibrant.certify("scored.jsonl").save_policy("policy.json")
-    with calibrant.Gate(sample=1) as gate:
+    # Not the example's own request, whose random lot could then displace a reviewed call.
+    earlier = [{"role": "user", "content": "Reno?"}]
+    with calibrant.Gate(sample=1, timeout=600) as gate:
         for conversation in range(len(CALLS)):
-            decision = gate.decide(MESSAGES, TOOLS, [CALL], conversation=conversation)
+            decision = gate.decide(earlier, TOOLS, [CALL], conversation=conversation)
             gate.reviews.settle(decision.id, "approved")
 
 
