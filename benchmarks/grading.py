@@ -43,6 +43,12 @@ HOSTILE = [
         "A, ",
         "Confidence: high Answer: ",
         "xY",
+        "| Answer | Confidence |\n|--|--|\n| a | 9 |\n",
+        "\n|--|--|",
+        "Answer:\n$$\n",
+        '{"a":"b"c',
+        "\\text{",
+        "sure ",
         "\u0301\u0316",
     ),
 ]

@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 
 from calibrant.answers.equivalence import equivalent, group_entropy, self_consistency
 from calibrant.answers.grading import grade_answer
-from calibrant.answers.phrase import phrase
 from calibrant.answers.reply import parse_reply
-from calibrant.answers.rules import compare
 
 RIGHT = [
     ("4", "x = 4"),
@@ -67,6 +65,22 @@ RIGHT = [
     ("United States of America", "the U.S."),
     ("haemoglobin", "hemoglobin"),
     ("0", "None"),
+    ("3/4", "three quarters"),
+    ("2.5", "2 and a half"),
+    ("1500000", "a million and a half"),
+    ("3.25", "three point two five"),
+    ("1984", "nineteen eighty-four"),
+    ("2500000", "$2.5M"),
+    ("1.23E+11", "123,000,000,000"),
+    ("3:30 PM", "15:30"),
+    ("3 PM", "3:00 p.m."),
+    ("Super Bowl XLII", "Super Bowl 42"),
+    ("Charles V", "Charles the Fifth"),
+    ("Phase I", "phase 1"),
+    ("False", "F"),
+    ("1000", "1{,}000"),
+    ("50", r"50\%"),
+    ("5", r"5 \text{ cm}"),
 ]
 WRONG = [
     ("4", "14"),
@@ -136,6 +150,14 @@ WRONG = [
     ("Toy Story", "Toy Story 2"),
     ("carbon", "carbon dioxide"),
     ("red and blue", "red and green"),
+    ("2", "two and a half"),
+    ("3", "three point five"),
+    ("5", "$5M"),
+    ("5", "up to 5"),
+    ("Paris", "Lyon rather than Paris"),
+    ("Paris", "Paris is wrong; it is Lyon"),
+    ("yes", "Yes and no"),
+    ("July 4, 1776", "05/07/1776"),
 ]
 
 
@@ -165,6 +187,34 @@ def test_options_are_read_from_the_question():
         for answer, gold in [("Oslo", "B"), ("Bergen", "B"), ("B", "Oslo"), ("A", "Oslo")]
     ]
     assert verdicts == [True, False, True, False]
+
+
+def test_an_option_is_its_quantity():
+    question = "How far?\nA. 4 km\nB. 5 km"
+    assert [grade_answer(x, ["5 km"], question=question).correct for x in "AB"] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "correct", "doubtful"),
+    [
+        ("25404", "20 July 1969", True, False),
+        ("45123.0", "2023-07-16", True, False),
+        ("5323", "It began on July 28th, 1914.", True, False),
+        ("25404", "21 July 1969", False, True),
+        ("25404", "1969", False, True),
+        ("25404", "25405", False, False),
+        ("1969", "22 May 1905", False, False),
+        ("20 July 1969", "25404", True, True),
+        ("7/4/1976", "July 4, 1976", True, True),
+        ("7/4/1976", "07/04/1976", True, False),
+        ("7/20/69", "20 July 1969", True, True),
+        ("Jul-69", "July 1969", True, True),
+        ("7/4/1976", "July 5, 1976", False, True),
+    ],
+)
+def test_dates_as_spreadsheets_save_them(gold, answer, correct, doubtful):
+    grade = grade_answer(answer, [gold])
+    assert (grade.correct, grade.doubtful) == (correct, doubtful)
 
 
 def test_repeating_the_question_earns_nothing():
@@ -234,28 +284,3 @@ def test_any_text_is_graded_and_equivalence_is_symmetric(a, b, question):
     assert (grade_answer(a, [b], question=question).correct is None) == (not b.strip())
     span = parse_reply(a).answer_span
     assert span is None or 0 <= span[0] < span[1] <= len(a)
-
-
-NAME_PARTS = [
-    "Phil",
-    "Fil",
-    "Caesar",
-    "Cesar",
-    "St",
-    "Saint",
-    "Two",
-    "2",
-    "Oslo",
-    "Yes",
-    "True",
-    "OS",
-]
-NAMES = st.lists(
-    st.sampled_from([*NAME_PARTS, *map(str.lower, NAME_PARTS)]), min_size=1, max_size=3
-)
-
-
-@given(NAMES.map(" ".join), NAMES.map(" ".join))
-def test_the_quick_dismissal_of_a_name_changes_no_verdict(answer, gold):
-    full = compare(phrase(answer), phrase(gold), phrase(""))
-    assert grade_answer(answer, [gold]).correct == (full.same or answer.lower() == gold.lower())

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from calibrant.answers.phrase import Phrase, phrase, read_question
+from calibrant.answers.phrase import Phrase, phrase
 from calibrant.answers.rules import compare
+from calibrant.answers.screening import Question, read_question
 
 _STRICT_ENOUGH = frozenset(("spelling", "initials", "in the question", "rounded"))
 """Doubtful rules that still show agreement. Sharing some words, as two sentences do, does not."""
@@ -36,16 +37,16 @@ def equivalent(a: str, b: str, *, question: str | None = None) -> bool:
     return _says(first, second, asked) or _says(second, first, asked)
 
 
-def _gist(answer: Phrase, question: Phrase) -> Phrase:
+def _gist(answer: Phrase, question: Question) -> Phrase:
     """The first sentence if it commits to something; all of it if that is only working."""
     lead = answer.lead
     if lead is answer or "=" in answer.text or "```" in answer.text:
         return answer
-    fresh = lead.names - question.content
+    fresh = question.lacks(lead.names)
     return lead if fresh and (len(lead.words) <= 3 or fresh != {lead.words[0]}) else answer
 
 
-def _says(answer: Phrase, other: Phrase, question: Phrase) -> bool:
+def _says(answer: Phrase, other: Phrase, question: Question) -> bool:
     """Whether `answer` says what `other` does."""
     if answer.is_negative != other.is_negative and len(other.words) > 1:
         return False
@@ -53,7 +54,7 @@ def _says(answer: Phrase, other: Phrase, question: Phrase) -> bool:
         return _makes_claim(answer, other, question)
     if len(answer.words) < len(other.words) and not (_is_value(answer) and _is_value(other)):
         return False  # the longer one decides: "Oslo or Bergen" does not say "Oslo"
-    if other.words and other.content <= question.content and "or" not in question.words:
+    if other.words and not question.lacks(other.content) and "or" not in question.read.words:
         return answer.spaced == other.spaced
     match = compare(answer, other, question)
     return match.same and (not match.doubtful or match.rule in _STRICT_ENOUGH)
@@ -63,14 +64,14 @@ def _is_value(answer: Phrase) -> bool:
     return bool(answer.quantity or answer.formula)
 
 
-def _makes_claim(answer: Phrase, sentence: Phrase, question: Phrase) -> bool:
+def _makes_claim(answer: Phrase, sentence: Phrase, question: Question) -> bool:
     """Whether `answer` has all that the sentence adds to the question, or all its names."""
-    claim = sentence.content - question.content
-    if not claim or "or" in question.words:
+    claim = question.lacks(sentence.content)
+    if not claim or "or" in question.read.words:
         return answer.spaced == sentence.spaced or bool(claim and sentence.spaced in answer.spaced)
     if claim <= answer.content:
         return True
-    names = sentence.names - question.content - {sentence.words[0]} if question.words else None
+    names = question.lacks(sentence.names) - {sentence.words[0]} if question.read.words else None
     return bool(names and names <= answer.content and not _swaps_subject(answer, sentence, claim))
 
 

@@ -24,6 +24,15 @@ _NEEDLESS = re.compile(r"\((-?[\d.]++|[a-z]{1,2})\)|\*(?=[a-z(])")
 _MIXED = re.compile(r"(?<![\d.^/])(\d{1,15}+) (\d{1,15}+)/(\d{1,15}+)")
 _DECIMAL = r"\d{1,30}+(?:\.\d{1,30}+)?"
 _VALUE = re.compile(rf"(-?{_DECIMAL})(?:/(-?{_DECIMAL})|[*x]10\^(-?\d\d?))?")
+_TYPESET = re.compile(r"\{(,)\}|(,)\\!|\\([%$])|\\text(?:rm|bf)?\{([^{}\\]*+)\}")
+_PLAIN_NUMBER = re.compile(r"[\d,.]++(?:[Ee]\+\d++)?")
+
+
+def untypeset(text: str) -> str:
+    r"""With 1{,}000 as 1,000, and 5\text{ cm} as 5 cm."""
+    if "\\" not in text and "{" not in text:
+        return text
+    return _TYPESET.sub(lambda found: found[found.lastindex or 0], text)
 
 
 def formula(text: str) -> str | None:
@@ -32,10 +41,10 @@ def formula(text: str) -> str | None:
     >>> formula(r"$x = \\dfrac{1}{2}$"), formula("x**2 + 1"), formula("AC/DC")
     ('1/2', 'x^2+1', None)
     """
-    if len(text) > MAX_LENGTH:
+    if len(text) > MAX_LENGTH or _PLAIN_NUMBER.fullmatch(text):
         return None
     text = fold(text).strip(" *`.")
-    if not _SYMBOLIC.search(text) or _WORDY.search(text):
+    if _WORDY.search(text) or not _SYMBOLIC.search(text):
         return None
     is_maths = _VARIABLE.search(text) or (_MATHEMATICAL.search(text) and not _UNIT.search(text))
     return compact(text) if is_maths else None

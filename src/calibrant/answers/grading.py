@@ -1,15 +1,14 @@
 """Grading an answer against its gold answers, by rule."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from calibrant.answers.colour import uncoloured
-from calibrant.answers.match import Match
-from calibrant.answers.phrase import phrase, read_question
+from calibrant.answers.phrase import Phrase, phrase
 from calibrant.answers.rules import compare
+from calibrant.answers.screening import read_question, worth_reading
 from calibrant.answers.wording import DIFFERENT
-from calibrant.answers.words import beginnings
 
 _ASIDE = re.compile(r" \([^()]*+\)$")
 
@@ -40,28 +39,25 @@ def grade_answer(answer: str | None, golds: Sequence[str], *, question: str | No
         # It is not the gold answer, though it may be the record that is at fault.
         gradable = any(_references(golds))
         return Grade(False if gradable else None, "no answer", doubtful=gradable)
-    said, lowered = answer.strip().lower(), [gold.lower() for gold in golds]
-    if said in lowered or (said := said.removesuffix(".") or said) in lowered:
-        return _EXACT
-    if len(golds) > 1:
-        golds = _likeliest_first(said, golds, lowered)
+    whole = answer.strip().lower()
+    said, likeliest = whole.removesuffix(".") or whole, None
+    for gold in golds:
+        lowered = gold.lower()
+        if lowered in (said, whole):
+            return _EXACT
+        if likeliest is None and (lowered in said or said in lowered):
+            likeliest = gold
     given, asked = phrase(answer), read_question(question or "")
-    is_worded = not (given.letter or answer.isupper())
-    best: Match | None = None
-    strongest = -1
-    for reference in _references(golds):
-        starts = beginnings(reference) if is_worded else None
-        if starts and not any(map(given.spaced.__contains__, starts)):
-            match = DIFFERENT  # two spellings of a word begin alike
-        else:
-            match = compare(given, phrase(reference), asked)
+    best, strongest = DIFFERENT, -1
+    for reference in _references(_shortlist(given, golds, likeliest)):
+        match = compare(given, phrase(reference), asked)
         # From surely wrong, through the doubtful, to surely right.
         strength = 3 - match.doubtful if match.same else match.doubtful
         if strength > strongest:
             best, strongest = match, strength
             if strength == 3:
                 break
-    if best is None:
+    if strongest < 0 and not any(_references(golds)):
         return Grade(None, "no gold answer", refusal=given.is_refusal)
     if best.rule != "exact" and given.is_refusal:
         if best.same and not best.doubtful and best.rule != "yes or no":
@@ -70,15 +66,16 @@ def grade_answer(answer: str | None, golds: Sequence[str], *, question: str | No
     return Grade(best.same, best.rule, best.doubtful)
 
 
-def _likeliest_first(said: str, golds: Sequence[str], lowered: Sequence[str]) -> Sequence[str]:
+def _shortlist(answer: Phrase, golds: Sequence[str], likeliest: str | None) -> Iterator[str]:
     """The first sure match ends the search, so that most of a long list is never read."""
-    for at, gold in enumerate(lowered):
-        if gold in said or said in gold:
-            return [golds[at], *golds[:at], *golds[at + 1 :]]
-    return golds
+    if likeliest is not None:
+        yield likeliest
+        golds = [gold for gold in golds if gold is not likeliest]
+    if golds:
+        yield from worth_reading(answer, golds)
 
 
-def _references(golds: Sequence[str]) -> Iterator[str]:
+def _references(golds: Iterable[str]) -> Iterator[str]:
     for gold in golds:
         # A worked solution ends in its answer.
         if gold := gold.rpartition("\n#### ")[2].strip():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from calibrant.answers.colour import uncoloured
-from calibrant.answers.json_reply import objects
+from calibrant.answers.json_reply import Member, objects
 from calibrant.answers.reply import without_reasoning
 
 _INSTRUCTIONS = """\
@@ -31,6 +31,10 @@ _LABELLED = re.compile(
 _OPENS_WITH = re.compile(rf"[\s*_\"'`#]*+{_VERDICT}[*_\"'`]*+ *+(?:$|[\n.,!;(–—-])")
 
 
+def _precedence(member: Member) -> tuple[int, int]:
+    return member.depth, _KEYS.index(member.key)
+
+
 def judge_prompt(answer: str, golds: Sequence[str], *, question: str | None = None) -> str:
     """Names neither the answer's author nor its confidence, so the judge is blind to both."""
     case = {"question": question} if question else {}
@@ -47,8 +51,8 @@ def parse_verdict(text: str) -> bool | None:
     visible, truncated = without_reasoning(uncoloured(text).lower())
     if truncated:
         return None
-    found = objects(visible, dict.fromkeys(_KEYS, "verdict"))
-    said = [each.members["verdict"].value for each in found if each.members]
+    found = objects(visible, _KEYS)
+    said = [min(each.members.values(), key=_precedence).value for each in found if each.members]
     said = said or _LABELLED.findall(visible)
     if not said and (opening := _OPENS_WITH.match(visible)):
         said = [opening[1]]

@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from calibrant.answers import formulas, options, quantities
+from calibrant.answers import dates, formulas, options, quantities
 from calibrant.answers.colour import uncoloured
 from calibrant.answers.refusal import is_refusal
-from calibrant.answers.words import normalise, word_set
+from calibrant.answers.words import MONTHS, normalise, word_set
 
 T = TypeVar("T")
 
@@ -24,6 +24,7 @@ _SMALL_TALK = FUNCTION_WORDS | word_set(
     "i am us good great interesting tricky fun classic question one sure okay ok well hmm ah oh "
     "certainly course let think see step here break down solve"
 )
+_MONTHS = frozenset(MONTHS)
 _NOTHING: frozenset[str] = frozenset()
 _NUMBER = re.compile(r" ([-\d]\S*+)")
 _SYMBOL = re.compile(r"[\d\\^√π=<>≤≥+]")
@@ -31,59 +32,64 @@ _SENTENCE_END = re.compile(r"(?<=[^\sA-Z.]{3}|[\d)\"”*]{2}.(?<![A-Z]))[.!?][\"
 _CAPITALISED = re.compile(r"(?<![\w'’])[^\W_a-z][\w'’.,]*+")
 
 
-class _lazy(Generic[T]):
+class lazy(Generic[T]):
     """`functools.cached_property` without the lock that makes it slow before Python 3.12."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self.compute = compute
 
     def __get__(self, instance: object, _: type) -> T:
-        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        setattr(instance, self.compute.__name__, value := self.compute(instance))
         return value
 
 
 class Phrase:
     def __init__(self, text: str) -> None:
-        self.text = text = uncoloured(text) if "\x1b" in text else text
+        if "\x1b" in text:
+            text = uncoloured(text)
         self.has_symbols = _SYMBOL.search(text) is not None
-        self.spaced = normalise(quantities.spell_out(text) if self.has_symbols else text)
-        self.words = self.spaced.split()
-        every = frozenset(self.words)
+        self.text = text = formulas.untypeset(text) if self.has_symbols else text
+        spelt = dates.spell_out(quantities.spell_out(text)) if self.has_symbols else text
+        self.spaced = spaced = normalise(spelt)
+        self.words = words = spaced.split()
+        every = frozenset(words)
         self.content = (
             every if every.isdisjoint(FUNCTION_WORDS) else every - FUNCTION_WORDS or every
         )
-        numbers = _NUMBER.findall(self.spaced)
+        numbers = _NUMBER.findall(spaced)
         self.numbers = frozenset(numbers) if numbers else _NOTHING
-        self.letter = options.lone_letter(text) if len(self.spaced) < 11 else None
+        is_brief = len(spaced) < 4 or (len(spaced) < 11 and spaced[1:6] in ("optio", "choic"))
+        self.letter = options.lone_letter(text) if is_brief else None
 
-    @_lazy
+    @lazy
     def names(self) -> frozenset[str]:
         """The words that are capitalised or are numbers."""
         return self.content.intersection(
             normalise(" ".join(_CAPITALISED.findall(self.text))).split()
         )
 
-    @_lazy
+    @lazy
     def quantity(self) -> quantities.Quantity | None:
         return quantities.lone_quantity(self.spaced) if self.numbers else None
 
-    @_lazy
-    def date(self) -> quantities.Date | None:
-        return quantities.lone_date(self.spaced) if self.numbers else None
+    @lazy
+    def date(self) -> dates.Date | None:
+        has_month = self.numbers and not _MONTHS.isdisjoint(self.words)
+        return dates.lone_date(self.spaced) if has_month else None
 
-    @_lazy
+    @lazy
     def formula(self) -> str | None:
         return formulas.formula(self.text) if self.has_symbols and not self.date else None
 
-    @_lazy
+    @lazy
     def is_refusal(self) -> bool:
         return is_refusal(self.text)
 
-    @_lazy
+    @lazy
     def is_negative(self) -> bool:
         return not DENIALS.isdisjoint(self.words)
 
-    @_lazy
+    @lazy
     def lead(self) -> "Phrase":
         """The first sentence, where a long answer commits itself."""
         if len(self.words) < 3:
@@ -97,18 +103,6 @@ class Phrase:
         return Phrase(self.text[start:]) if start else self
 
 
-class Question(Phrase):
-    """Most grades never look at the question, so it is read only when one does."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def __getattr__(self, name: str) -> Any:
-        super().__init__(self.text)
-        return self.__getattribute__(name)
-
-
-read_question = lru_cache(maxsize=4096)(Question)
 _remembered = lru_cache(maxsize=1 << 15)(Phrase)
 
 

@@ -1,10 +1,10 @@
-"""Numbers with their units, and dates."""
+"""Numbers with their units."""
 
 import math
 import re
 from typing import NamedTuple
 
-from calibrant.answers.words import MONTHS, fold, normalise
+from calibrant.answers.words import fold, normalise
 
 _UNITS_BY_DIMENSION = {
     "length": "m meter=1, km kilometer=1e3, cm centimeter=.01, mm millimeter=1e-3, "
@@ -51,23 +51,16 @@ _QUANTITY = re.compile(
     r" (?:([$€£]|ad) )?(minus |negative )?(-?\d{1,300}+(?:\.\d++)?+)(?= )"
     rf"(?: ({'|'.join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))})(?= ))?"
 )
-_ROUGHLY = re.compile(
-    r" (?:(?:about|around|approximately|approx|roughly|nearly|almost|over|circa|c|some|in|at"
-    r"|age|aged|exactly|to) )+"
+ROUGHLY = (
+    *("about", "around", "approximately", "approx", "roughly", "nearly", "almost", "over"),
+    *("circa", "c", "some", "in", "at", "age", "aged", "exactly", "to"),
 )
-_MONTH = "|".join(MONTHS)
-_DAY = r"(?:[12]\d|3[01]|[1-9])"
-_DATE = re.compile(
-    rf" (?:(?P<before>{_DAY}) (?:of )?)?(?P<month>{_MONTH})(?= )"
-    rf"(?(before)|(?: (?P<after>{_DAY})(?= ))?)(?: (?:of )?(?P<year>\d{{3,4}})(?= ))?"
-    r"| (?P<alone>1\d{3}|20\d\d)(?= )"
-)
-_NUMERIC_DATE = re.compile(
-    r"(?<![\d/.-])(?:(\d{4})[-/](\d\d?)[-/](\d\d?)|(\d\d?)[/.-](\d\d?)[/.-](\d{4}))(?![\d/-])"
-)
-_JOINED_DIGITS = re.compile(r"\d[-–/.]\d")
-_YEARS = re.compile(r"(?<![\d/.-])(1\d|20)(\d\d)[-–](\d\d)(?![\d/-])")
+_LEAD_IN = re.compile(rf" (?:(?:{'|'.join(ROUGHLY)}) )+")
 _SCIENTIFIC = re.compile(r"(?<=\d) ?[x×*] ?10(\^\{?[-−]?\d\d?\}?|⁻?[⁰¹²³⁴-⁹]{1,2})(?!\d)")
+_MONEY = re.compile(r"([$€£]\d[\d.]{0,12}+)([kKmMB])\b")
+_MULTIPLES = {"k": " thousand", "m": " million", "b": " billion"}
+_ON_THE_HOUR = re.compile(r":00(?= ?[AaPp]\.?[Mm]\b)")
+_AFTERNOON = re.compile(r"(1[3-9]|2[0-3])(:[0-5]\d)(?::00)?")
 
 
 class Quantity(NamedTuple):
@@ -82,7 +75,7 @@ class Quantity(NamedTuple):
 
     def equals(self, other: "Quantity") -> bool:
         """A unit that only one side gives is taken as understood."""
-        if self.dimension != other.dimension and {self.dimension, other.dimension} <= {*_DEGREES}:
+        if self.dimension in _DEGREES and other.dimension in _DEGREES.keys() - {self.dimension}:
             return abs(self._celsius() - other._celsius()) < 0.3
         if self.dimension and other.dimension:
             return self.dimension == other.dimension and (
@@ -128,7 +121,7 @@ def quantities(spaced: str) -> list[Quantity]:
 
 def lone_quantity(spaced: str) -> Quantity | None:
     """The quantity that normalised text states, if it states nothing else."""
-    lead_in = _ROUGHLY.match(spaced)
+    lead_in = _LEAD_IN.match(spaced)
     found = _QUANTITY.match(spaced, lead_in.end() - 1 if lead_in else 0)
     if not found:
         return None
@@ -142,59 +135,14 @@ def lone_quantity(spaced: str) -> Quantity | None:
     return None
 
 
-class Date(NamedTuple):
-    year: str | None
-    month: str | None
-    day: str | None
-
-    @property
-    def detail(self) -> int:
-        return 3 - self.count(None)
-
-    def shared(self, other: "Date") -> int:
-        """How many parts both give, or 0 if they differ in any."""
-        both = [mine == theirs for mine, theirs in zip(self, other, strict=True) if mine and theirs]
-        return len(both) if all(both) else 0
-
-
 def spell_out(text: str) -> str:
-    """With 1969-07-20 as 20 july 1969, 1939-45 as 1939-1945, and 3 x 10^8 as 3e8.
-
-    04/07/1776 could be two dates, so it is left alone.
-    """
+    """With 3 x 10^8 as 3e8, $5M as $5 million, and 15:00 as 3 pm."""
     if "10" in text:
         text = _SCIENTIFIC.sub(lambda found: f"e{fold(found[1]).strip('^{}')}", text)
-    if not _JOINED_DIGITS.search(text):
-        return text
-    return _YEARS.sub(_in_full, _NUMERIC_DATE.sub(_spelled, text))
-
-
-def _in_full(years: re.Match[str]) -> str:
-    century, first, last = years.groups()
-    return f"{century}{first}-{century}{last}" if last > first else years[0]
-
-
-def _spelled(found: re.Match[str]) -> str:
-    if found[1]:
-        year, month, day = map(int, found.group(1, 2, 3))
-    else:
-        (month, day), year = sorted(map(int, found.group(4, 5))), int(found[6])
-    readable = 1 <= month <= 12 and (found[1] or day > 12 or day == month)
-    return f"{day} {MONTHS[month - 1]} {year}" if readable else found[0]
-
-
-def dates(spaced: str) -> list[Date]:
-    """Every date in normalised text, down to a year alone."""
-    found = [
-        Date(year or alone or None, month or None, before or after or None)
-        for before, month, after, year, alone in _DATE.findall(spaced)
-    ]
-    return [date for date in found if date != (None, "may", None) or spaced == " may "]
-
-
-def lone_date(spaced: str) -> Date | None:
-    """The date that normalised text states, if it states nothing else."""
-    found = dates(spaced)
-    if len(found) != 1 or not found[0].month or found[0].detail < 2:
-        return None
-    return found[0] if len(_DATE.sub("", spaced).split()) <= 1 else None
+    if "$" in text or not text.isascii():
+        text = _MONEY.sub(lambda found: found[1] + _MULTIPLES[found[2].lower()], text)
+    if ":" in text:
+        if time := _AFTERNOON.fullmatch(text):
+            text = f"{int(time[1]) - 12}{time[2]} pm"
+        text = _ON_THE_HOUR.sub("", text)
+    return text

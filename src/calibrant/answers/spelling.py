@@ -30,11 +30,11 @@ def same_name(a: str, b: str) -> bool:
 
 def alike(a: str, b: str) -> bool:
     shorter, longer = (a, b) if len(a) <= len(b) else (b, a)
-    start = _common_start(a, b)
-    if start >= 4 and {a[start:], b[start:]} <= _SUFFIXES:
+    if a[:4] == b[:4] and {a[(start := _common_start(a, b)) :], b[start:]} <= _SUFFIXES:
         return True
     if len(longer) < 6 or len(longer) - len(shorter) > 1:
         return False
+    start = _common_start(a, b)
     end = _common_start(a[start:][::-1], b[start:][::-1])
     changed = longer[start : len(longer) - end], shorter[start : len(shorter) - end]
     if len(changed[0]) == 2:

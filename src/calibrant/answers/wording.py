@@ -1,9 +1,10 @@
 """The rules for answers made of words: names, titles and descriptions."""
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from calibrant.answers.match import Match
 from calibrant.answers.phrase import DENIALS, FUNCTION_WORDS, Phrase
+from calibrant.answers.screening import Question
 from calibrant.answers.spelling import FIRST_NAMES, alike, same_name
 from calibrant.answers.words import word_set
 
@@ -19,7 +20,14 @@ _GENERIC = word_set(
     "river lake mount mountain sea ocean island city county state republic kingdom united "
     "university college school war battle act company house street park club party system"
 )
-_PLACING = word_set("in on at by from")
+_DENIES = tuple(
+    " " + words
+    for words in (
+        *DENIALS,
+        *("not in", "not on", "not at", "not by", "not from"),
+        *("rather than", "other than", "instead of", "except"),
+    )
+)
 _WEAK = _GENERIC | _CONTRASTS | _TITLES
 _MAX_LOOSE_WORDS, _MAX_LOOSE_GOLD = 400, 30
 """Misspellings are looked for only this far into an answer, and for a gold answer this short."""
@@ -28,7 +36,7 @@ _EXACT, _CONTAINS = Match("exact", True), Match("contains", True)
 DIFFERENT = Match("different", False)
 
 
-def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
+def compare_wording(answer: Phrase, reference: Phrase, question: Question) -> Match:
     if not (answer.words and reference.words):
         return DIFFERENT
     if answer.spaced == reference.spaced:
@@ -43,7 +51,7 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Phrase) -> Matc
         return _nothing_shared(answer, reference, question)
     if _has_other_first_name(answer, reference):
         misspelt.add(reference.words[0])
-    wanted = reference.content - question.content or reference.content
+    wanted = question.lacks(reference.content) or reference.content
     missing = (missing - misspelt) & wanted
     if len(missing) == len(wanted):
         return _nothing_shared(answer, reference, question)
@@ -71,7 +79,7 @@ def _has_other_first_name(answer: Phrase, reference: Phrase) -> bool:
     return any(same_name(first, word) for word in answer.words[max(at - 2, 0) : at])
 
 
-def _nothing_shared(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
+def _nothing_shared(answer: Phrase, reference: Phrase, question: Question) -> Match:
     short, long = (answer, reference) if len(answer.words) == 1 else (reference, answer)
     if short.text.isupper() and _abbreviates(short, long, question):
         return Match("initials", True, doubtful=True)
@@ -95,10 +103,11 @@ def _in_order(answer: Phrase, reference: Phrase) -> bool:
 
 
 def is_denied(answer: Phrase, mention: str) -> bool:
-    """Whether the first mention follows a word such as "not", or "not in"."""
-    before, found, _ = answer.spaced.partition(mention)
-    *earlier, last = before.rsplit(" ", 2)
-    return bool(found) and (last in DENIALS or (last in _PLACING and earlier[-1] == "not"))
+    """Whether the first mention follows a word such as "not", or is said to be wrong."""
+    before, found, after = answer.spaced.partition(mention)
+    if not found:
+        return False
+    return before.endswith(_DENIES) or after.startswith(("is wrong ", "is incorrect "))
 
 
 def is_hedged(answer: Phrase, mention: str) -> bool:
@@ -111,24 +120,24 @@ def _neighbours(answer: Phrase, mention: str) -> tuple[str, str]:
     return (before.rpartition(" ")[2], after.partition(" ")[0]) if found else ("", "")
 
 
-def _containment(answer: Phrase, reference: Phrase, question: Phrase) -> Match:
+def _containment(answer: Phrase, reference: Phrase, question: Question) -> Match:
     before, after = _neighbours(answer, reference.spaced)
     once = answer.spaced.count(reference.spaced) == 1
     if once and is_denied(answer, reference.spaced):
         return Match("denied", False, doubtful=True)
     if is_hedged(answer, reference.spaced) and "(" not in answer.text:
         # Two names are two guesses; two common words are more often synonyms.
-        return Match("hedged", len(answer.names - question.content) < 2, doubtful=True)
-    if before in _CONTRASTS and once and before in answer.names - question.content:
+        return Match("hedged", len(question.lacks(answer.names)) < 2, doubtful=True)
+    if before in _CONTRASTS and once and before in question.lacks(answer.names):
         return Match("narrower", len(answer.words) > len(reference.words) + 4, doubtful=True)
     if len(answer.words) == len(reference.words) + 1 and _changes_it(answer, reference, after):
         return Match("narrower", False, doubtful=True)
     if answer.text.count(",") > 2 and len(answer.words) <= 2 * answer.text.count(",") + 2:
         return Match("mentions", True, doubtful=True)  # one of a list
-    if reference.content <= question.content and len(answer.words) > len(reference.words) + 2:
+    if len(answer.words) > len(reference.words) + 2 and not question.lacks(reference.content):
         return Match("in the question", _comes_first(answer, reference, question), doubtful=True)
     if reference.spaced not in answer.lead.spaced:
-        return Match("mentions", True, doubtful=bool(answer.lead.names - question.content))
+        return Match("mentions", True, doubtful=bool(question.lacks(answer.lead.names)))
     return _CONTAINS
 
 
@@ -144,9 +153,9 @@ def _is_compound(word: str) -> bool:
     return word.endswith(("oxide", "chloride", "sulfide", "sulfate", "nitrate", "carbonate"))
 
 
-def _comes_first(answer: Phrase, reference: Phrase, question: Phrase) -> bool:
+def _comes_first(answer: Phrase, reference: Phrase, question: Question) -> bool:
     """Asked "Mars or Venus?", an answer that names both has usually chosen the first."""
-    before, after = _neighbours(question, " or ")
+    before, after = _neighbours(question.read, " or ")
     if before in reference.content or after in reference.content:
         other = after if before in reference.content else before
         return f" {other} " not in answer.spaced.partition(reference.spaced)[0] + " "
@@ -172,31 +181,28 @@ def _starts(answer: Phrase, joined: str) -> list[int]:
 
 def _misspelt(missing: frozenset[str], answer: Phrase) -> set[str]:
     """The missing words that the answer has in another spelling or form."""
-    if not 0 < len(missing) <= _MAX_LOOSE_GOLD:
-        return set()
-    return {
-        word
-        for word in missing
-        if len(word) > 3 and f" {word[:2]}" in answer.spaced and word.isalpha()
-        for other in answer.words[:_MAX_LOOSE_WORDS]
-        if other[:2] == word[:2] and alike(word, other)
-    }
+    found = set()
+    for word in missing if len(missing) <= _MAX_LOOSE_GOLD else ():
+        if len(word) > 3 and " " + (start := word[:2]) in answer.spaced and word.isalpha():
+            for other in answer.words[:_MAX_LOOSE_WORDS]:
+                if other.startswith(start) and alike(word, other):
+                    found.add(word)
+    return found
 
 
-def _abbreviates(short: Phrase, long: Phrase, question: Phrase) -> bool:
+def _abbreviates(short: Phrase, long: Phrase, question: Question) -> bool:
     if len(short.words) != 1 or len(long.words) < 2:
         return False
     initials = "".join([word[0] for word in long.words if word not in FUNCTION_WORDS])
     letters = short.words[0]
-    return letters not in question.content and (
-        letters == initials or (len(letters) > 2 and letters in initials)
-    )
+    spells = letters == initials or (len(letters) > 2 and letters in initials)
+    return spells and letters not in question.read.content
 
 
 def _overlap(
     answer: Phrase,
     reference: Phrase,
-    question: Phrase,
+    question: Question,
     wanted: frozenset[str],
     missing: frozenset[str],
 ) -> Match:
@@ -204,7 +210,7 @@ def _overlap(
     if len(reference.words) == 2 and reference.text.lstrip("-").replace(",", "", 1).isdecimal():
         return Match("other number", False)  # 5 is no part of 0,5
     shared = wanted - missing
-    extra = answer.content - reference.content - question.content
+    extra = question.lacks(answer.content - reference.content)
     is_short = len(answer.words) <= len(reference.words) + 1
     if missing & reference.numbers and _has_other_number(answer, reference, shared, extra):
         return Match("other number", False, doubtful=not is_short)
@@ -245,13 +251,10 @@ def _has_other_number(
 def _is_shortened_name(reference: Phrase, shared: frozenset[str], extra: frozenset[str]) -> bool:
     """Without its middle names, or a surname alone."""
     first, *_, last = reference.words
-    if (
-        len(reference.words) > 4
-        or not reference.content <= reference.names
-        or "," in reference.text
-    ):
+    if last not in shared or (extra and first not in shared) or len(reference.words) > 4:
         return False
-    return last in shared and (first in shared or not extra) and "and" not in reference.words
+    is_list = "," in reference.text or "and" in reference.words
+    return not is_list and reference.content <= reference.names
 
 
 def _has_rival(
@@ -265,14 +268,17 @@ def _has_rival(
     if missing & _CONTRASTS and extra & _CONTRASTS:
         return True
     rivals = extra - _TITLES - _GENERIC
-    if len(answer.words) > len(reference.words) + 1:
-        rivals, missing = rivals & answer.names, missing & reference.names
-    for first, second in zip(reference.words[:_MAX_LOOSE_GOLD], reference.words[1:], strict=False):
+    is_long = len(answer.words) > len(reference.words) + 1
+    for first, second in pairwise(reference.words[: _MAX_LOOSE_GOLD + 1]) if rivals else ():
         for kept, lost, side in ((first, second, 1), (second, first, 0)):
-            if kept in shared and lost in missing:
-                other = _neighbours(answer, f" {kept} ")[side]
-                if other in rivals and (side or not _is_nickname(other, reference)):
-                    return len(shared) <= len(missing) or len(answer.words) == len(reference.words)
+            if kept not in shared or lost not in missing:
+                continue
+            other = _neighbours(answer, f" {kept} ")[side]
+            if other in rivals and (side or not _is_nickname(other, reference)):
+                if is_long and not (other in answer.names and lost in reference.names):
+                    continue
+                rest = missing & reference.names if is_long else missing
+                return len(shared) <= len(rest) or len(answer.words) == len(reference.words)
     return False
 
 
