@@ -141,6 +141,8 @@ def lm_eval_scores(
         peer.batch_size_per_gpu = size
         name = f"lm-eval's `loglikelihood`, batch size {size}"
         times.append(Baseline(name, cpu_seconds(score_all)))
+        if times[-1].seconds > 1.2 * fastest(*times).seconds:
+            break  # larger batches only add more padding
     return fastest(*times), found
 
 
