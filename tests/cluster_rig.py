@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibrant.models.protocol import Completion, ModelUnusable, Request, RequestFailed
+from calibrant.models.protocol import Completion, Request, RequestFailed
 from calibrant.runs.plan import Job
 
 _NODE = """
@@ -70,8 +70,6 @@ class Obedient:
                 until(lambda: not order.exists())
             case "break":
                 raise RuntimeError("CUDA fell over")
-            case "be unusable":
-                raise ModelUnusable("Cannot load it.")
         return Completion(text.upper(), self.name, "script")
 
     def plan(self, count):

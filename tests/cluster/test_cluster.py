@@ -15,7 +15,6 @@ from cluster_rig import until
 import calibrant
 from calibrant.batteries.benchmarks.benchmark import Benchmark, Item
 from calibrant.cli import main
-from calibrant.errors import InputError
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.limits import Limits
 from calibrant.runs.plan import outcomes
@@ -51,6 +50,12 @@ def capitals(count):
 def psutil():
     import_module("ray")  # it brings its own
     return import_module("psutil")
+
+
+def is_alive(psutil, pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def test_score_equals_one_process(cluster, tiny, tmp_path, monkeypatch, capsys):
@@ -103,12 +108,13 @@ def test_ask_on_a_local_cluster_equals_one_process_and_keeps_to_loopback(tiny, t
 
     def watch():
         for driver in set(psutil.Process().children()) - before:
-            for process in [driver, *driver.children(recursive=True)]:
-                started.add(process)
-                with suppress(psutil.Error):
-                    programs.update(Path(word).name for word in process.cmdline()[:3])
-                    ends = (end for c in process.net_connections() for end in (c.laddr, c.raddr))
-                    addresses.update(end.ip for end in ends if end)
+            with suppress(psutil.NoSuchProcess):
+                started.update([driver, *driver.children(recursive=True)])
+        for process in started:
+            with suppress(psutil.Error):
+                programs.update(Path(word).name for word in process.cmdline()[:3])
+                ends = (end for c in process.net_connections() for end in (c.laddr, c.raddr))
+                addresses.update(end.ip for end in ends if end)
         return wait([asking], 0.5).done
 
     with ThreadPoolExecutor(1) as pool:
@@ -122,7 +128,7 @@ def test_ask_on_a_local_cluster_equals_one_process_and_keeps_to_loopback(tiny, t
     assert "dashboard.py" not in programs  # it would ask cloud metadata services
     assert "127.0.0.1" in {address.removeprefix("::ffff:") for address in addresses}
     assert addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
-    assert all(each.status() == "zombie" for each in psutil.wait_procs(started, timeout=1)[1])
+    until(lambda: not any(is_alive(psutil, each.pid) for each in started))
 
 
 def test_dying_workers_lose_and_repeat_nothing_and_a_deadly_row_does_not_loop(
@@ -143,16 +149,9 @@ def test_dying_workers_lose_and_repeat_nothing_and_a_deadly_row_does_not_loop(
     assert len({node for _, _, node in model.attempts()}) == 2
 
 
-@pytest.mark.parametrize(
-    ("order", "error", "message"),
-    [
-        ("break", Incomplete, "RuntimeError.*CUDA fell over.* The replies so far are kept"),
-        ("be unusable", InputError, "On the Ray worker at .*: Cannot load it"),
-    ],
-)
-def test_a_model_that_raises_stops_the_run(cluster, model, tmp_path, order, error, message):
-    model.order(q04=order)
-    with pytest.raises(error, match=message):
+def test_a_model_that_raises_stops_the_run(cluster, model, tmp_path):
+    model.order(q04="break")
+    with pytest.raises(Incomplete, match=r"RuntimeError.*CUDA fell over.* replies so far are kept"):
         run_on(cluster.address, model.plan(6), tmp_path / "run")
     assert replies(model.plan(6), tmp_path / "run") == [*capitals(4), "not run", "not run"]
 
@@ -176,7 +175,7 @@ run(model.plan(32), Path({str(folder)!r}), Limits(ray={cluster.address!r}))"""
             until(lambda: len(holders()) == 2 and len(stored(folder)) == 6)
         finally:
             driver.kill()
-    until(lambda: not any(map(psutil.pid_exists, holders())))
+    until(lambda: not any(is_alive(psutil, pid) for pid in holders()))
 
     (tmp_path / "q12").unlink()
     model.order(q20="hold")

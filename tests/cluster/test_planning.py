@@ -1,5 +1,7 @@
 """What is settled before any Ray node is needed."""
 
+import pickle
+import re
 import socket
 import subprocess
 import sys
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 import calibrant
 from calibrant.errors import InputError
+from calibrant.models.local.generate import LocalModel
 from calibrant.models.protocol import Request
 from calibrant.runs.cluster.parcels import parcels
 from calibrant.runs.cluster.shape import CPUS_PER_WORKER, Shape, shape_of
@@ -67,6 +70,19 @@ def test_a_head_that_is_not_there_matters_only_when_there_is_work(model, tmp_pat
         assert run(model.plan(2), tmp_path / "run", limits, quiet=True).reused == 2
         with pytest.raises(InputError, match=r"Cannot join the Ray cluster at 127.*refused"):
             run(model.plan(3), tmp_path / "run", limits, quiet=True)
+
+
+def test_a_worker_refuses_other_weights_at_the_same_path(tmp_path, monkeypatch):
+    from calibrant.runs.cluster.worker import Worker
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model.safetensors").write_text("The head's.")
+    model = LocalModel(str(tmp_path))
+    sent = pickle.dumps([(model.name, model)])
+    (tmp_path / "model.safetensors").write_text("The worker's.")
+    fault = Worker(sent, None, calibrant.__version__, str(tmp_path))._compute(0, [])
+    assert isinstance(fault, InputError)
+    assert re.match("On the Ray worker at .*Copy its files there", str(fault))
 
 
 def test_a_worker_chooses_its_own_device():

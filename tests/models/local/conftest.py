@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 
 
@@ -16,7 +18,7 @@ def smol(unavailable):
 
 @pytest.fixture(scope="session")
 def tiny(smol, tmp_path_factory):
-    """Saves a small random model of an architecture, with SmolLM2's tokenizer."""
+    """A small random model of an architecture, with SmolLM2's tokenizer. Tests share each."""
     import torch
     import transformers
 
@@ -38,6 +40,7 @@ def tiny(smol, tmp_path_factory):
     }
     folders = {}
 
+    @cache
     def make(kind, precision="float32"):
         if kind not in folders:
             folders[kind] = folder = tmp_path_factory.mktemp(kind)

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 import pytest
@@ -19,20 +20,22 @@ def fill(smol):
     vocabulary = Vocabulary(smol.engine.loaded, smol.engine.chat)
     rules, rng = Rules(vocabulary), np.random.default_rng(0)
 
+    @lru_cache(64)
     def next_logprobs(script, sequence):
         row = np.full(vocabulary.size, 1e-12, dtype=np.float32)
-        for text, chance in script.items():
+        for text, chance in script:
             tokens = [*rules.encode(text), *vocabulary.ends]
-            if tokens[: len(sequence)] == sequence:
+            if tokens[: len(sequence)] == list(sequence):
                 row[tokens[len(sequence)]] += chance
         return np.log(row / row.sum())
 
     def run(fields, script, temperature=0, max_tokens=40):
         reply = Reply([], rules, max_tokens=max_tokens, temperature=temperature, rng=rng)
+        texts = tuple(script.items())
         steps, rows, passes = reply.fill(form_of({"properties": fields})), None, 0
         try:
             while True:
-                rows = np.stack([next_logprobs(script, one) for one in steps.send(rows)])
+                rows = np.stack([next_logprobs(texts, tuple(one)) for one in steps.send(rows)])
                 passes += 1
         except StopIteration:
             pieces = vocabulary.pieces(reply.tokens, reply.logprobs)

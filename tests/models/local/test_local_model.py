@@ -1,6 +1,7 @@
 """Against plain Transformers: one unpadded sequence at a time, with no cache of ours."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -8,6 +9,9 @@ import numpy as np
 import pytest
 
 from calibrant.models.protocol import BatchModel, Completion, ModelUnusable, Request, RequestFailed
+from calibrant.models.registry import open_model
+from calibrant.runs.plan import Job
+from calibrant.runs.runner import run
 
 ANSWER = {"answer": {"type": "string", "maxLength": 30}}
 CONFIDENCE = {"confidence": {"type": "integer", "minimum": 0, "maximum": 100}}
@@ -177,6 +181,15 @@ def test_the_head_is_float32_and_the_revision_is_recorded(smol, tiny):
     assert model.complete_batch([ask("hi")])[0].sent["precision"] == "bfloat16"
     assert len(smol.engine.loaded.revision) == 40
     assert model.engine.loaded.revision != tiny("qwen3").engine.loaded.revision
+
+
+def test_new_weights_in_a_folder_do_not_inherit_its_stored_replies(tiny, tmp_path):
+    folder, replies = tmp_path / "checkpoint", []
+    for kind in ("qwen3", "qwen3", "mistral"):
+        shutil.copytree(tiny(kind).version.partition("@")[0], folder, dirs_exist_ok=True)
+        plan = [Job(open_model(f"hf/{folder}"), "key", ask("hi", max_tokens=1))]
+        replies.append(run(plan, tmp_path / "run", quiet=True).answered)
+    assert replies == [1, 0, 1]
 
 
 def test_a_folder_without_a_model_is_refused(smol, tmp_path):

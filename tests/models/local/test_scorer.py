@@ -48,11 +48,11 @@ def test_a_longer_context_computes_only_what_is_new_and_logits_only_where_needed
     loaded = tiny("qwen3").engine.loaded
     scorer, seen = LocalScorer(loaded), []
     scorer.score([Continuation(range(5, 105), [7, 8])])
-    loaded.network.register_forward_hook(
+    with loaded.network.register_forward_hook(
         lambda _, __, given, out: seen.append((given["input_ids"].shape[1], out.logits.shape[1])),
         with_kwargs=True,
-    )
-    scorer.score([Continuation(range(5, 115), [7, 8]), Continuation(range(5, 115), [9])])
+    ):
+        scorer.score([Continuation(range(5, 115), [7, 8]), Continuation(range(5, 115), [9])])
     assert seen == [(11, 2)]
 
 

@@ -1,6 +1,5 @@
 """Weights and tokenizer, on the best device and in the precision that it is fast at."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils.hub import cached_file
 from transformers.utils.logging import set_tqdm_hook
 
+from calibrant.models.local.folder import folder_sha256
 from calibrant.models.protocol import ModelUnusable
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
@@ -133,12 +133,7 @@ def _without_loading_bar() -> Iterator[None]:
 def locate(name: str) -> tuple[str, str]:
     """The folder or hub name, and its revision."""
     if (folder := Path(name).expanduser()).is_dir():
-        digest = hashlib.sha256()
-        for path in sorted(folder.iterdir()):
-            if path.suffix in (".safetensors", ".bin", ".json", ".jinja", ".model"):
-                with path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-        return str(folder), digest.hexdigest()
+        return str(folder), folder_sha256(folder)
     if name.startswith((".", "~")) or folder.is_absolute():
         raise OSError("There is no such folder.")
     source, _, revision = name.partition("@")

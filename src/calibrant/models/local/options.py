@@ -26,9 +26,14 @@ _CACHE_BYTES = 32 * 1024**2
 class OptionModel:
     """Uses the weights of `model`, which may write replies in the same run."""
 
+    batch_size = 200
+
     def __init__(self, model: LocalModel) -> None:
-        self.name, self.batch_size = model.name, 200
         self._model = model
+
+    @property
+    def name(self) -> str:
+        return self._model.name
 
     def complete_batch(
         self, requests: Sequence[OptionRequest]
