@@ -160,10 +160,10 @@ def test_a_disk_that_fills_while_the_table_is_written_loses_nothing(ask, server,
     ask()
     write_table, usual = derive.write_table, resource.getrlimit(resource.RLIMIT_FSIZE)
 
-    def cramped(*arguments):
+    def cramped(*arguments, **options):
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
         try:
-            write_table(*arguments)
+            write_table(*arguments, **options)
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 

@@ -1,12 +1,12 @@
 """A run's counts, and showing them on standard error."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn, track
 
 from calibrant.results.wording import printable
 
@@ -33,6 +33,14 @@ class Counts:
     @property
     def done(self) -> int:
         return self.answered + self.reused + self.errors
+
+
+def tracked(steps: range, label: str, *, quiet: bool) -> Iterable[int]:
+    """For work that makes no calls. A terminal shows a bar, which leaves nothing behind."""
+    console = Console(stderr=True)
+    if quiet or len(steps) < 2 or not console.is_interactive:
+        return steps
+    return track(steps, label, console=console, transient=True)
 
 
 class Display:

@@ -142,9 +142,10 @@ def ask(
         counts = run(plan, folder, limits, total=total, quiet=quiet)
     except Incomplete:
         with suppress(Incomplete):  # the first reason is the one to report
-            write_folder(setup, collection, folder, finished=False)
+            write_folder(setup, collection, folder, finished=False, quiet=quiet)
         raise
-    return _run(setup, write_folder(setup, collection, folder, finished=True), counts, folder)
+    written = write_folder(setup, collection, folder, finished=True, quiet=quiet)
+    return _run(setup, written, counts, folder)
 
 
 def _prepare(source: Input, given: dict[str, Any]) -> tuple[Setup, Collection]:

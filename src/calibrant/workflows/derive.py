@@ -44,9 +44,11 @@ class Tabulated:
         )
 
 
-def tabulate(setup: Setup, collection: Collection, journal: Journal, table: Path) -> Tabulated:
+def tabulate(
+    setup: Setup, collection: Collection, journal: Journal, table: Path, *, quiet: bool = False
+) -> Tabulated:
     receipts = Receipts(journal)
-    about_signals = write_table(collection, receipts, table)
+    about_signals = write_table(collection, receipts, table, quiet=quiet)
     frozen, first = setup.frozen, receipts.earliest
     is_late = bool(frozen and first and first < frozen.frozen_at.timestamp())
     findings = [

@@ -40,11 +40,13 @@ def check_folder(folder: Path, source: object) -> None:
             raise InputError(f"A run in {folder} would replace {path}. Choose another folder.")
 
 
-def write_folder(setup: Setup, collection: Collection, folder: Path, *, finished: bool) -> Written:
+def write_folder(
+    setup: Setup, collection: Collection, folder: Path, *, finished: bool, quiet: bool
+) -> Written:
     """A run that stopped early gets its table, and no analysis."""
     try:
         with Journal.writing(folder) as journal:  # its lock keeps other runs out meanwhile
-            return _write(setup, collection, folder, journal, finished=finished)
+            return _write(setup, collection, folder, journal, finished=finished, quiet=quiet)
     except KeyboardInterrupt:
         why = "Interrupted"
     except (OSError, pl.exceptions.ComputeError, InputError) as error:
@@ -55,12 +57,18 @@ def write_folder(setup: Setup, collection: Collection, folder: Path, *, finished
 
 
 def _write(
-    setup: Setup, collection: Collection, folder: Path, journal: Journal, *, finished: bool
+    setup: Setup,
+    collection: Collection,
+    folder: Path,
+    journal: Journal,
+    *,
+    finished: bool,
+    quiet: bool,
 ) -> Written:
     table = folder / RUN_ANSWERS
     replaced = list(_replaced(setup, folder))
     with TemporaryDirectory(dir=folder, prefix=".draft-") as scratch:
-        tabulated = tabulate(setup, collection, journal, Path(scratch, RUN_ANSWERS))
+        tabulated = tabulate(setup, collection, journal, Path(scratch, RUN_ANSWERS), quiet=quiet)
         save_questions(collection.questions, Path(scratch))
         Record(format=1, setup=setup).save(folder)
         Path(scratch, ASKED).replace(folder / ASKED)

@@ -15,6 +15,7 @@ from calibrant.runs.plan import Job
 from calibrant.runs.roster import is_local, open_models
 from calibrant.runs.trials.design import Design
 from calibrant.runs.trials.trial import Trial
+from calibrant.runs.turns import hand_over
 from calibrant.store.journal import Journal
 
 _FIRST_ROUND, _LARGEST_ROUND = 2, 2048
@@ -101,8 +102,7 @@ class Collection:
                 for trial, answer in _answers(folder, self.trials(specs), guess):
                     yield from trial.follow_ups(answer).values()
                 yield BARRIER
-            if unload := getattr(self.models[specs[0]], "unload", None):
-                unload()
+            yield from hand_over(self.models[spec] for spec in specs)
         for job in self._judging(folder, self.trials()):
             if tried is None or job.digest != tried.digest:
                 yield job

@@ -11,6 +11,7 @@ import polars as pl
 from calibrant.batteries.questions import QuestionSet
 from calibrant.results.result import Finding
 from calibrant.runs.ask.collection import Collection
+from calibrant.runs.progress import tracked
 from calibrant.runs.receipts import Receipts
 from calibrant.runs.trials.rows import COLUMNS, SIGNALS, Row, frame_of, row_of
 from calibrant.runs.trials.scale import BARE, on_one_scale
@@ -21,7 +22,9 @@ _TYPES = {bool: pl.Boolean, int: pl.Int64, float: pl.Float64, str: pl.String}
 _ONLY_IF_FILLED = (*SIGNALS, "sampled_answers", "judge")
 
 
-def write_table(collection: Collection, receipts: Receipts, path: Path) -> list[Finding]:
+def write_table(
+    collection: Collection, receipts: Receipts, path: Path, *, quiet: bool
+) -> list[Finding]:
     """A row for every trial, answered or not. Returns what is amiss with the signals."""
     carried = carried_columns(collection.questions)
     schema = COLUMNS | dict(carried.values()) | {BARE: pl.Float64}
@@ -30,8 +33,8 @@ def write_table(collection: Collection, receipts: Receipts, path: Path) -> list[
     empty = set(_ONLY_IF_FILLED) - {collection.design.signals[0]}
     with TemporaryDirectory(dir=path.parent) as scratch:
         pieces: list[Path] = []
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
-            frame = frame_of(some, schema)
+        for _ in tracked(range(0, collection.row_count, _ROWS_AT_ONCE), "Grading", quiet=quiet):
+            frame = frame_of(list(islice(rows, _ROWS_AT_ONCE)), schema)
             empty -= {name for name in empty if frame[name].count()}
             pieces.append(Path(scratch, f"{len(pieces)}.parquet"))
             frame.write_parquet(pieces[-1])
