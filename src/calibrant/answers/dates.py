@@ -18,7 +18,7 @@ _NUMERIC_DATE = re.compile(
 )
 _JOINED_DIGITS = re.compile(r"\d[-–/.]\d")
 _YEARS = re.compile(r"(?<![\d/.-])(1\d|20)(\d\d)[-–](\d\d)(?![\d/-])")
-_SERIAL = re.compile(r"([1-9]\d{3,4})(?:\.0++)?")
+_SERIAL = re.compile(r"([1-9]\d{3,4})(?:\.\d++)?")
 _SERIAL_ZERO = datetime.date(1899, 12, 30)
 _SHORT_DATE = re.compile(
     r"(?:(?P<first>\d\d?)[/.-](?P<second>\d\d?)(?:[/-]|\.(?=\d{4}))"

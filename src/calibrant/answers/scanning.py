@@ -14,7 +14,7 @@ def lowercase(text: str) -> str:
 def matches_at(pattern: re.Pattern[str], text: str, *openings: str) -> list[re.Match[str]]:
     """The matches that begin with one of `openings`, in order.
 
-    `finditer` would try the pattern at every character, which takes fifty times as long.
+    `finditer` would try the pattern at every character, which takes many times as long.
     """
     matches = []
     for opening in openings:
