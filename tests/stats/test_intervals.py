@@ -6,6 +6,8 @@ from scipy.special import ndtr
 from scipy.stats import rankdata
 
 import calibrant
+from calibrant.stats.metrics import METRICS, difference
+from calibrant.stats.resample import Resampler, Sample
 
 
 def covers(estimate, truth):
@@ -32,6 +34,18 @@ def test_auroc_interval_covers_with_nine_errors():
     correct = np.arange(250) >= 9
     estimates = [calibrant.auroc(correct, rng.normal(1.5 * correct)) for _ in range(300)]
     assert np.mean([covers(each, ndtr(1.5 / np.sqrt(2))) for each in estimates]) >= 0.93
+
+
+def test_two_equal_signals_are_seldom_told_apart_on_four_errors():
+    rng = np.random.default_rng(0)
+    correct, items = np.arange(100) >= 4, np.arange(100)
+    covered = []
+    for seed in range(300):
+        resampler = Resampler(400, seed, len(items))
+        samples = (Sample(rng.normal(1.5 * correct), correct, items) for _ in range(2))
+        sides = (METRICS["auroc"].measure(resampler.resample(each)) for each in samples)
+        covered.append(covers(difference(*sides, len(items)).estimate, 0))
+    assert np.mean(covered) >= 0.93
 
 
 @pytest.mark.parametrize("separation", [0.5, 2.0, 3.5])

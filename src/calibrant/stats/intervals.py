@@ -39,6 +39,15 @@ def tail_for(units: float) -> float:
     return float(ndtr(stdtrit(freedom, TAIL) * np.sqrt(1 + 1 / freedom)))
 
 
+def stretch(units: float) -> float:
+    """How much too narrow the draws of a mean of so few `units` are, against Student's t.
+
+    With a phantom that adds nothing, their variance is about (k − 1)/(k + 3) of the unbiased one.
+    """
+    freedom = max(units - 1, 1)
+    return float(stdtrit(freedom, 1 - TAIL) / _Z * np.sqrt(1 + 4 / freedom))
+
+
 def percentile(draws: Floats, units: float) -> Interval:
     """The central 95% of draws, widened for few `units`.
 

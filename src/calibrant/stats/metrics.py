@@ -28,6 +28,8 @@ class Drawn:
     estimate: Estimate
     draws: Floats | None = None
     units: float = 0
+    ranked: tuple[str, float] | None = None
+    """For a ranking figure: its group, and the units of the rarer class, on which it hinges."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Metric:
     """Set for a proportion, which gets Wilson's interval on independent rows."""
     interval: Callable[[Resampled], Interval] | None = None
     """Set where the percentiles of the draws would not cover."""
+    ranks: bool = False
 
     def measure(self, resampled: Resampled) -> Drawn:
         value, draws = resampled.evaluate(self.kernel)
@@ -56,7 +59,8 @@ class Metric:
             interval = float(low[0]), float(high[0])
         else:
             interval = intervals.percentile(draws, units)
-        return Drawn(_estimate(value, interval, n, self.limits), draws, units)
+        ranked = (resampled.group, resampled.rarer_units) if self.ranks else None
+        return Drawn(_estimate(value, interval, n, self.limits), draws, units, ranked)
 
 
 class _MetaI(Metric):
@@ -154,9 +158,9 @@ METRICS = {
             needs_probability=True,
             undefined="no answer has a confidence of 80% or more",
         ),
-        Metric("auroc", kernels.auroc, undefined="needs both right and wrong answers"),
+        Metric("auroc", kernels.auroc, undefined="needs both right and wrong answers", ranks=True),
         _MetaI("meta_i", _meta_i_value, limits=_ANY_SIGN),
-        Metric("aurc", kernels.aurc),
+        Metric("aurc", kernels.aurc, ranks=True),
         _proportion("risk_at_100", kernels.wrong_of_all),
         *(
             Metric(f"risk_at_{percent}", partial(kernels.risk_at, coverage=percent / 100))
@@ -184,7 +188,11 @@ def difference(left: Drawn, right: Drawn, n: int) -> Drawn:
     if first is None or second is None or left.draws is None or right.draws is None:
         reason = left.estimate.reason or right.estimate.reason
         return Drawn(Estimate(value=None, n=n, reason=reason))
-    return unbounded(first - second, left.draws - right.draws, n, min(left.units, right.units))
+    value, draws = first - second, left.draws - right.draws
+    if left.ranked and left.ranked == right.ranked:
+        # Two rankings of the same answers: their phantoms cancel, and so widen nothing.
+        draws = np.clip(value + (draws - draws.mean()) * intervals.stretch(left.ranked[1]), -1, 1)
+    return unbounded(value, draws, n, min(left.units, right.units))
 
 
 def macro_mean(metric: Metric, groups: Sequence[Drawn]) -> Estimate:

@@ -62,11 +62,19 @@ class Resampled:
     n: int
     rows_per_item: float
     """The mean size of a row's item: 1 for independent rows."""
+    group: str
+    """Samples of one group have the same phantoms."""
 
     @property
     def units(self) -> float:
         """How many equal, independent items the sample is worth."""
         return self.n / self.rows_per_item
+
+    @property
+    def rarer_units(self) -> float:
+        """The same for the right answers or the wrong ones, whichever are fewer."""
+        wrong = float(self.observed.total_wrong[0])
+        return min(wrong, self.n - wrong) / self.rows_per_item
 
     def evaluate(self, kernel: Kernel) -> tuple[float, Floats]:
         """A statistic's exact value, and its draws."""
@@ -137,7 +145,7 @@ class Resampler:
             weights = np.pad(weights, [(0, 0), (1, 1), (0, 0)], constant_values=_TINY)
         self._add_phantoms(weights, rows_per_item, group)
         draws = Tally(levels, right=weights[1], wrong=weights[0])
-        return Resampled(observed, coarse, draws, int(observed.total[0]), rows_per_item)
+        return Resampled(observed, coarse, draws, int(observed.total[0]), rows_per_item, group)
 
     def _weigh_cells(self, tally: Tally, group: str) -> Floats:
         # A sum of k exponential weights is one gamma variate, so rows are never touched.
