@@ -147,7 +147,8 @@ def test_concurrency_backs_off_to_what_the_server_takes(server, model, tmp_path)
 
 
 @pytest.mark.parametrize("status", [401, 404])
-def test_a_wrong_key_or_model_stops_at_the_first_call(server, model, tmp_path, status):
+def test_a_wrong_key_or_model_stops_at_the_first_call(server, model, tmp_path, monkeypatch, status):
+    monkeypatch.setattr("calibrant.runs.throttle._FIRST_CALL_ALONE_SECONDS", 3600)
     server.script(failure(status))
     with pytest.raises(ModelUnusable):
         run(jobs(model, 10**9), tmp_path, Limits(concurrency=64))
@@ -160,7 +161,7 @@ def test_an_exhausted_quota_keeps_the_replies_in_flight(server, model, tmp_path)
     with pytest.raises(Incomplete, match="quota"):
         run(jobs(model, 30), tmp_path)
     assert texts(jobs(model, 30), tmp_path).count("paid") == 5
-    assert len(server.calls) <= 9
+    assert len(server.calls) <= 5 + Limits.concurrency
     server.script("later")
     assert run(jobs(model, 30), tmp_path).answered == 25
 
