@@ -1,5 +1,6 @@
 """One actor of the pool. It keeps its models from one parcel to the next."""
 
+import gc
 import os
 import pickle
 import socket
@@ -21,6 +22,7 @@ _DEADLY = "Its Ray worker died each time, perhaps for lack of memory."
 
 class Worker:
     def __init__(self, models: bytes, desk: Any, version: str, folder: str) -> None:
+        gc.set_threshold(100_000)  # importing PyTorch makes a great many objects, and no garbage
         self._pickled, self._desk, self._version = models, desk, version
         with suppress(OSError):  # on a shared disk, a model's relative path then means the same
             os.chdir(folder)
