@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from calibrant.answers import dates, formulas, options, quantities
 from calibrant.answers.colour import uncoloured
 from calibrant.answers.refusal import is_refusal
-from calibrant.answers.words import MONTHS, normalise, word_set
+from calibrant.answers.words import MONTHS, forget_words, normalise, word_set
 
 T = TypeVar("T")
 
@@ -108,3 +108,9 @@ _remembered = lru_cache(maxsize=1 << 15)(Phrase)
 
 def phrase(text: str) -> Phrase:
     return _remembered(text) if len(text) < 2000 else Phrase(text)
+
+
+def forget_phrases() -> None:
+    """Free what is remembered, up to 100 MB, where the texts so far will not come again."""
+    _remembered.cache_clear()
+    forget_words()

@@ -132,3 +132,6 @@ def respelt(text: str) -> str:
     if "ae" in text or "oe" in text:
         text = _LIGATURE.sub("e", text)
     return text.replace("ph", "f")
+
+
+forget_words = _chunk_words.cache_clear

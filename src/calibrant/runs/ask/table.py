@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from calibrant.answers.phrase import forget_phrases
 from calibrant.batteries.questions import QuestionSet
 from calibrant.results.result import Finding
 from calibrant.runs.ask.collection import Collection
@@ -38,6 +39,7 @@ def write_table(
             empty -= {name for name in empty if frame[name].count()}
             pieces.append(Path(scratch, f"{len(pieces)}.parquet"))
             frame.write_parquet(pieces[-1])
+            forget_phrases()
         table, doubts = on_one_scale(pl.scan_parquet(pieces, glob=False), collection.design)
         table.drop(empty).sink_parquet(path, row_group_size=10_000)
     return [*_missing_signals(path, collection.design.signals), *doubts]
