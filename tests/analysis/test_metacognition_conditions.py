@@ -51,8 +51,8 @@ def test_a_useless_signal_gains_nothing_from_an_easier_data_set():
 
 def test_models_meet_within_each_data_set():
     parts = [trials(at, model="ab"[at % 2], dataset="xy"[at // 2]) for at in range(4)]
-    lines = repr(analyse(pl.concat(parts))).splitlines()
-    assert [line.split("  ")[0] for line in lines if " − " in line] == ["a, x − b", "a, y − b"]
+    (table,) = (t for t in repr(analyse(pl.concat(parts))).split("\n\n") if t.startswith("Minus b"))
+    assert [line.split("  ")[0] for line in table.splitlines()[1:]] == ["a, x", "a, y"]
 
 
 def test_a_condition_that_is_constant_for_each_model_changes_nothing():
