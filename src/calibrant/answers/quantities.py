@@ -92,6 +92,11 @@ class Quantity(NamedTuple):
         freezing, size = _DEGREES[self.dimension or ""]
         return (self.value - freezing) * size
 
+    def may_be_thousands_of(self, other: "Quantity") -> bool:
+        """As 5k is of 5,000, though k is read as a unit."""
+        is_k = self.dimension == "kelvin" and other.dimension not in _DEGREES
+        return is_k and math.isclose(1000 * self.value, other.value, rel_tol=1e-9)
+
     def rounds_to(self, other: "Quantity") -> bool:
         """Whether they agree to the last digit that the rougher gives, and to 1%."""
         if self.dimension and other.dimension and self.dimension != other.dimension:
@@ -137,6 +142,7 @@ def lone_quantity(spaced: str) -> Quantity | None:
 
 def spell_out(text: str) -> str:
     """With 3 x 10^8 as 3e8, $5M as $5 million, and 15:00 as 3 pm."""
+    text = text.replace("+/-", "±")
     if "10" in text:
         text = _SCIENTIFIC.sub(lambda found: f"e{fold(found[1]).strip('^{}')}", text)
     if "$" in text or not text.isascii():

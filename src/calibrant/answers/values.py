@@ -25,6 +25,7 @@ _BOUND = re.compile(
 _RANGE = re.compile(r"(?<![\d.,])(\d[\d.]*+)(?:[-–]| to )(\d++(?:\.\d++)?)")
 _OPERAND = re.compile(r"(?:√|sqrt|frac)[({ ]?\d|\d(?:/\d|\^|\\?pi\b|π)")
 _DECIMAL_COMMA = re.compile(r"-?\d++,(?!\d{3}\b)\d++(?: ?[^\d\s,]{1,12}+)?")
+_BOTH_SIGNS = ("±", "+/-")
 _SENTENCE = re.compile(r"\.\s|\n")
 _CONCLUDES = re.compile(r"=|\b(?:so|therefore|thus|hence)\b", re.IGNORECASE)
 
@@ -46,6 +47,8 @@ def compare_values(answer: Phrase, reference: Phrase, question: Question) -> Mat
         match = _quantity(answer, quantity, question)
     else:
         return None
+    if match.same and answer.text.startswith(_BOTH_SIGNS) != reference.text.startswith(_BOTH_SIGNS):
+        return Match("hedged", False, doubtful=True)
     # A year is far likelier to be what it seems than a date's serial number.
     if quantity and not match.same and not _is_year(quantity):
         return _saved_date(answer, reference) or match
@@ -123,6 +126,8 @@ def _quantity(answer: Phrase, expected: quantities.Quantity, question: Question)
     if not any(each.equals(expected) for each in given):
         if any(each.rounds_to(expected) for each in fresh[:2]):
             return Match("rounded", True, doubtful=True)
+        if any(a.may_be_thousands_of(expected) or expected.may_be_thousands_of(a) for a in fresh):
+            return Match("number", True, doubtful=True)
         in_decade = _is_year(expected) and f"{expected.digits[2]}0s " in answer.spaced
         unsure = in_decade or (not given and len(answer.words) > 3)
         return Match("number", False, doubtful=unsure)
