@@ -8,6 +8,10 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
+# Tests move XDG_CACHE_HOME. Hugging Face's cache would follow for good, if first imported in one.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser()
+os.environ.setdefault("HF_HOME", str(CACHE / "huggingface"))
+
 
 @pytest.fixture(scope="session")
 def unavailable():

@@ -1,8 +1,6 @@
 import json
-import os
 import re
 import sys
-from pathlib import Path
 
 import pytest
 from fake_server import chat, token
@@ -34,9 +32,6 @@ def server(server):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    # Hugging Face's cache would move too, for good, if a test here were the first to import it.
-    usual = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "huggingface").expanduser()
-    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(usual)))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     rows = [f"q{n},What is twice {n}?,{2 * n},{'odd' if n % 2 else 'even'}" for n in range(1, 13)]
     (tmp_path / "questions.csv").write_text("\n".join(["id,question,gold,kind", *rows]))

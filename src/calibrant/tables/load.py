@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import stat
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -18,10 +20,10 @@ from calibrant.tables import copies, limits
 from calibrant.tables.folders import files_in, holds_answers, is_validity_run
 from calibrant.tables.formats.frames import PandasFrame, from_pandas, from_polars
 from calibrant.tables.formats.values import checksum
+from calibrant.tables.kept import Kept
 from calibrant.tables.logs import read_file, uqlm
 from calibrant.tables.logs.lm_eval import samples_beside
 from calibrant.tables.logs.together import reconciled
-from calibrant.tables.pipes import Piped
 from calibrant.tables.raw import RawTable, some
 from calibrant.tables.wishes import Wishes
 
@@ -91,20 +93,25 @@ def _each(inputs: Sequence[Input], wishes: Wishes) -> Iterator[Loaded]:
     for number, source in enumerate(inputs, 1):
         if not isinstance(source, str | os.PathLike):
             yield _load_frame(source, f"frame {number}" if len(inputs) > 1 else "the frame")
-        elif source not in ("-", "") and os.path.isdir(_path(source)):  # noqa: PTH112 (never raises)
-            yield from _load_folder(_path(source), wishes, seen, given)
+            continue
+        kept = source if isinstance(source, Kept) else Kept(os.fspath(source))
+        read = partial(_load_file, wishes=wishes, seen=seen, kept=kept)
+        if source not in ("-", "") and os.path.isdir(_path(source)):  # noqa: PTH112 (never raises)
+            yield from _load_folder(_path(source), wishes, read, given)
         elif samples := samples_beside(_path(source)):
             others = (path for path in samples if path.absolute() not in given)
-            yield from (_load_file(str(path), wishes, seen) for path in others)
+            yield from (read(str(path)) for path in others)
         else:
-            yield _load_file(os.fspath(source), wishes, seen)
+            yield read(str(kept))
 
 
 def _path(given: str | os.PathLike[str]) -> Path:
     return Path(given).expanduser() if os.fspath(given).startswith("~/") else Path(given)
 
 
-def _load_folder(folder: Path, wishes: Wishes, seen: set[object], given: set[Path]) -> list[Loaded]:
+def _load_folder(
+    folder: Path, wishes: Wishes, read: Callable[[str], Loaded], given: set[Path]
+) -> list[Loaded]:
     """A folder's logs and tables of answers. A finding names whatever else could have been one."""
     try:
         paths = [path for path in files_in(folder) if path.absolute() not in given]
@@ -112,7 +119,7 @@ def _load_folder(folder: Path, wishes: Wishes, seen: set[object], given: set[Pat
         filled = [path for path in paths if path.stat().st_size]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    loaded = [_load_file(str(path), wishes, seen) for path in filled]
+    loaded = [read(str(path)) for path in filled]
     found = [each for each in loaded if holds_answers(each.table, wishes)]
     if not found and is_validity_run(folder):
         raise InputError(
@@ -145,32 +152,39 @@ def _load_frame(frame: object, name: str) -> Loaded:
     )
 
 
-def _load_file(given: str, wishes: Wishes, seen: set[object]) -> Loaded:
-    path = None if given == "-" else _path(given)
-    name = "standard input" if path is None else os.fsencode(given).decode(errors="replace")
-    try:
-        if isinstance(given, Piped) and given.content is not None:
-            content = given.content
-        elif path is None:
-            _check_new(given, name, seen)
-            if sys.stdin is None or sys.stdin.isatty():
-                raise InputError("Nothing is piped to standard input. Give a file instead of -.")
-            content = _read_all(sys.stdin.buffer, name)
-        else:
-            status = path.stat()
-            _check_new((status.st_dev, status.st_ino or path.resolve()), name, seen)
-            _check_size(status.st_size, name)
-            with path.open("rb") as file:
-                content = _read_all(file, name, status.st_size)
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {name}: {error.strerror}. Give the path of a file of answers."
-        ) from error
-    if isinstance(given, Piped):
-        given.content = content
-    return Loaded(
-        read_file(content, name, path, wishes), name, path, hashlib.sha256(content).hexdigest()
-    )
+def _load_file(given: str, *, wishes: Wishes, seen: set[object], kept: Kept) -> Loaded:
+    # The other wishes only help to find the header, which need not be found again.
+    key = given, wishes.label, "filter" in wishes.by
+    if key not in kept.files:
+        path = None if given == "-" else _path(given)
+        name = "standard input" if path is None else os.fsencode(given).decode(errors="replace")
+        try:
+            content = _read(path, name, seen, kept) if kept.piped is None else kept.piped
+        except OSError as error:
+            raise InputError(
+                f"Cannot read {name}: {error.strerror}. Give the path of a file of answers."
+            ) from error
+        table = read_file(content, name, path, wishes)
+        kept.files[key] = Loaded(table, name, path, hashlib.sha256(content).hexdigest())
+    loaded: Loaded = kept.files[key]
+    return loaded
+
+
+def _read(path: Path | None, name: str, seen: set[object], kept: Kept) -> bytes:
+    if path is None:
+        _check_new("-", name, seen)
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Give a file instead of -.")
+        kept.piped = _read_all(sys.stdin.buffer, name)
+        return kept.piped
+    status = path.stat()
+    _check_new((status.st_dev, status.st_ino or path.resolve()), name, seen)
+    _check_size(status.st_size, name)
+    with path.open("rb") as file:
+        content = _read_all(file, name, status.st_size)
+    if stat.S_ISFIFO(status.st_mode) and path == _path(kept):
+        kept.piped = content
+    return content
 
 
 def _check_new(identity: object, name: str, seen: set[object]) -> None:

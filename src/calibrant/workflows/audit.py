@@ -16,8 +16,8 @@ from calibrant.results.result import Finding
 from calibrant.stats.metrics import METRICS
 from calibrant.stats.resample import DEFAULT_RESAMPLES
 from calibrant.tables.answers import Answers
+from calibrant.tables.kept import rereadable
 from calibrant.tables.peek import paths, peek
-from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.signals import CONFIDENCE
 from calibrant.tables.spare import spare_columns

@@ -15,8 +15,8 @@ from calibrant.report.html.page import Page
 from calibrant.report.terminal.certify import certify_summary
 from calibrant.results.certify import CertifyResult
 from calibrant.stats.resample import DEFAULT_RESAMPLES
+from calibrant.tables.kept import rereadable
 from calibrant.tables.peek import peek, present
-from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.workflows.options import StrPath, as_list, error_limit
 from calibrant.workflows.outputs import Outputs

@@ -14,8 +14,8 @@ from calibrant.report.html.page import Page
 from calibrant.report.terminal.check import check_summary
 from calibrant.results.certify import POOLED, CheckResult
 from calibrant.tables.answers import Answers
+from calibrant.tables.kept import rereadable
 from calibrant.tables.peek import peek, present
-from calibrant.tables.pipes import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.roles import PROBABILITIES, SELF_CONSISTENCY, NoSuchColumn
 from calibrant.tables.signals import CONFIDENCE

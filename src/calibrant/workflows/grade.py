@@ -22,9 +22,9 @@ from calibrant.store.files import cache_folder, write_atomically
 from calibrant.tables import samples
 from calibrant.tables.answers import Answers
 from calibrant.tables.formats.values import stack
+from calibrant.tables.kept import rereadable
 from calibrant.tables.keys import join_keys
 from calibrant.tables.load import load
-from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable, quote, quote_all
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.roles import Roles, check_mapping, no_such_column

@@ -18,8 +18,8 @@ from calibrant.results.metacognition import MetacognitionResult
 from calibrant.stats.bins import Bins
 from calibrant.stats.meta_d import DEFAULT_FITS, checked_counts
 from calibrant.tables.answers import Answers
+from calibrant.tables.kept import rereadable
 from calibrant.tables.peek import peek, present
-from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import name_key
 from calibrant.tables.read import Data, read_answers
 from calibrant.workflows.options import as_list, slicings_from

@@ -13,7 +13,7 @@ from calibrant.report.html.panel import panel_page
 from calibrant.report.terminal.panel import panel_summary
 from calibrant.results.panel import PanelResult
 from calibrant.stats.resample import DEFAULT_RESAMPLES
-from calibrant.tables.pipes import rereadable
+from calibrant.tables.kept import rereadable
 from calibrant.tables.read import Data, read_answers
 from calibrant.tables.rows import with_columns_added
 from calibrant.workflows.options import StrPath, as_list

@@ -19,9 +19,9 @@ from calibrant.results.result import Finding
 from calibrant.results.wording import counted
 from calibrant.tables.answers import slice_column
 from calibrant.tables.formats.values import as_text
+from calibrant.tables.kept import rereadable
 from calibrant.tables.load import Data, load
 from calibrant.tables.peek import peek, present
-from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable, quote_all
 from calibrant.tables.read import read_answers
 from calibrant.tables.sweeps import ARMS, TEMPERATURE

@@ -13,9 +13,9 @@ from calibrant.results.result import Finding, Source
 from calibrant.tables import sweeps
 from calibrant.tables.answers import Answers, Status, slice_column
 from calibrant.tables.cells import BLANK, MISSING, Column
+from calibrant.tables.kept import rereadable
 from calibrant.tables.load import Data
 from calibrant.tables.peek import peek, present
-from calibrant.tables.pipes import rereadable
 from calibrant.tables.raw import RawTable, name_key, quote
 from calibrant.tables.read import read_answers
 from calibrant.tables.roles import Roles, no_such_column
