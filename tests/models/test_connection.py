@@ -3,10 +3,13 @@
 import asyncio
 import base64
 import os
+import socket
 import ssl
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib import import_module
 from ipaddress import ip_address
+from threading import Thread
 
 import pytest
 from cryptography import x509
@@ -16,9 +19,10 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from fake_server import FakeServer
 
 from calibrant.models.connection import Connection
-from calibrant.models.protocol import ModelUnusable
+from calibrant.models.protocol import ModelUnusable, RetryLater
 from calibrant.models.providers import Endpoint
 
+KEY = "a-secret-0123456789"
 BODY = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "Grüezi"}]}
 
 
@@ -56,17 +60,61 @@ def test_a_provider_gets_what_its_own_sdk_would_send(server, monkeypatch, sdk):
     assert ours.headers["x-team"] == "red"
 
 
-def test_the_environments_proxy_is_used_and_netrc_is_not(server, monkeypatch, tmp_path):
+@pytest.fixture
+def elsewhere(server, monkeypatch):
+    """The server's address, under a name that seems to be another machine's."""
+    resolve = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k))
+    monkeypatch.setenv("CALIBRANT_API_KEY", KEY)
+    return server.url.replace("127.0.0.1", "models.test")
+
+
+def test_the_environments_proxy_is_used_and_netrc_is_not(server, elsewhere, monkeypatch, tmp_path):
     (tmp_path / "netrc").write_text("default login me password secret")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.delenv("CALIBRANT_API_KEY")
     with FakeServer() as proxy:
         monkeypatch.setenv("http_proxy", proxy.origin.replace("http://", "me:word@"))
-        post(server.url)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        post(server.url)
+        post(elsewhere)
+        monkeypatch.setenv("no_proxy", "models.test")
+        post(elsewhere)
     (proxied,), (direct,) = proxy.calls, server.calls
     assert proxied.headers["proxy-authorization"].endswith(base64.b64encode(b"me:word").decode())
     assert "authorization" not in proxied.headers | direct.headers
+
+
+@pytest.mark.parametrize("login", ["", "me:word@"])
+@pytest.mark.parametrize("sdk", ["openai", "anthropic"])
+def test_a_tunnel_is_opened_without_the_key(elsewhere, monkeypatch, sdk, login):
+    monkeypatch.setenv(f"{sdk.upper()}_BASE_URL", elsewhere.replace("http:", "https:"))
+    monkeypatch.setenv(f"{sdk.upper()}_API_KEY", KEY)
+    heard = []
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            heard.append(str(self.headers))
+            self.send_error(407)
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as proxy:
+        monkeypatch.setenv("https_proxy", f"http://{login}127.0.0.1:{proxy.server_port}")
+        Thread(target=proxy.handle_request, daemon=True).start()
+        with pytest.raises((ModelUnusable, RetryLater)) as raised:
+            post(None, sdk)
+    (headers,) = heard
+    assert KEY not in headers
+    assert (base64.b64encode(b"me:word").decode() in headers) == bool(login)
+    assert raised.type is ModelUnusable
+    assert "word" not in str(raised.value)
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_server_on_this_machine_is_reached_without_the_proxy(
+    server, elsewhere, monkeypatch, host
+):
+    with FakeServer() as proxy:
+        monkeypatch.setenv("all_proxy", proxy.origin)
+        post(elsewhere.replace("models.test", host))
+    assert (len(server.calls), proxy.calls) == (1, [])
 
 
 def test_a_certificate_must_be_trusted(monkeypatch, tmp_path):

@@ -23,6 +23,7 @@ _PLAIN_HEADERS = {
     "user-agent": f"calibrant/{__version__}",
 }
 _SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE = 10, 600
+_THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|0\.0\.0\.0|::1")
 _PARTLY_MASKED_KEY = re.compile(r"\bsk-[\w*-]{6,}")
 # A shorter one is a placeholder such as "ollama", which a reply may hold as a word.
 _SHORTEST_REAL_KEY = 16
@@ -36,6 +37,7 @@ class Connection:
         self._is_sdks_own = endpoint.is_home and endpoint.provider_name == sdk
         self._session: Any = None
         self._key: str | None = None
+        self._sent_headers: dict[str, str] = {}
         self._was_reached = False
         # These are slow, and would count as part of the first call's time.
         import_module("aiohttp")
@@ -47,10 +49,14 @@ class Connection:
 
         if self._session is None:
             self._key = self._endpoint.key()
-            self._session = _session(self._endpoint.url, self._headers())
+            self._sent_headers = self._headers()
+            self._session = _session(self._endpoint.url)
         url, content = self._endpoint.url + path, _encoded(body)
         try:
-            async with self._session.post(url, data=content, allow_redirects=False) as response:
+            # aiohttp would show a session's own headers, and so the key, to a proxy in the clear.
+            async with self._session.post(
+                url, data=content, headers=self._sent_headers, allow_redirects=False
+            ) as response:
                 text = (await response.read()).decode(errors="replace")
         except (ClientError, OSError) as error:
             raise self._connection_fault(error) from None
@@ -81,11 +87,13 @@ class Connection:
         raise ServerError.of(status, _parsed(self._without_key(text)), headers)
 
     def _connection_fault(self, error: Exception) -> Exception:
-        from aiohttp import ClientConnectorError
+        from aiohttp import ClientConnectorError, ClientHttpProxyError
 
         detail = re.sub(r"//\S*@", "//", str(error))  # a proxy's address may hold a password
         detail = self._without_key(detail or type(error).__name__).rstrip(".")
         said = f"No reply from {self._endpoint.url}: {detail}."
+        if isinstance(error, ClientHttpProxyError) and error.status in (403, 407):
+            return ModelUnusable(f"{said} The proxy refused. Check HTTPS_PROXY and NO_PROXY.")
         if not self._was_reached and isinstance(error, ClientConnectorError):
             return ModelUnusable(f"{said} Check the address, and that the server is running.")
         return RetryLater(said)
@@ -103,24 +111,29 @@ def _sdk_headers(sdk: str, key: str | None) -> dict[str, str]:
     return {name.lower(): value for name, value in headers if isinstance(value, str)}
 
 
-def _session(url: str, headers: dict[str, str]) -> Any:
+def _session(url: str) -> Any:
     import aiohttp
 
-    scheme, host, *_ = urlsplit(url)
     # The SDKs' certificates, since some builds of Python come with none.
-    trust = import_module("httpx2").create_ssl_context() if scheme == "https" else True
-    # aiohttp's `trust_env` would also send passwords from ~/.netrc.
-    proxies = {} if proxy_bypass(host) else getproxies()
-    proxy = proxies.get(scheme) or proxies.get("all")
+    trust = import_module("httpx2").create_ssl_context() if url.startswith("https:") else True
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0, ssl=trust, keepalive_timeout=4),
-        headers=headers,
-        proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
+        proxy=_proxy_for(url),
         timeout=aiohttp.ClientTimeout(
             sock_connect=_SECONDS_TO_CONNECT, sock_read=_SECONDS_OF_SILENCE
         ),
         cookie_jar=aiohttp.DummyCookieJar(),
     )
+
+
+def _proxy_for(url: str) -> str | None:
+    """aiohttp's `trust_env` would also send passwords from ~/.netrc."""
+    parts = urlsplit(url)
+    if _THIS_MACHINE.fullmatch(parts.hostname or "") or proxy_bypass(parts.netloc):
+        return None
+    proxies = getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
 
 
 def _encoded(body: Json) -> bytes:
