@@ -1,8 +1,10 @@
 """What is dismissed at a glance is what the rules would have found on reading it."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from calibrant.answers import grading
 from calibrant.answers.phrase import Phrase
 from calibrant.answers.rules import compare
 from calibrant.answers.screening import Question, worth_reading
@@ -10,7 +12,8 @@ from calibrant.answers.screening import Question, worth_reading
 PARTS = (
     "Phil Fil Caesar Cesar St Saint St. Mt Mount Two 2 II Oslo Olso Yes True OS No US U.S. UK "
     "United States JFK J.F.K. John Kennedy T-Rex Trex O'Neil Oneil Zoë Zoe Men Man The A B C# "
-    "Henry V Fifth None 0 of In Sync Insync (Oslo) “Oslo” % percent Colour Color 東京 x+y"
+    "Henry V Fifth None 0 of In Sync Insync (Oslo) “Oslo” % percent Colour Color 東京 x+y "
+    "inOslo"
 )
 WORDS = st.sampled_from([*PARTS.split(), *PARTS.lower().split()])
 TEXTS = st.lists(WORDS, min_size=1, max_size=3).map(" ".join)
@@ -19,6 +22,22 @@ TEXTS = st.lists(WORDS, min_size=1, max_size=3).map(" ".join)
 def test_most_aliases_are_not_read():
     aliases = ["Sol 7", "The Phoenix", "URANUS", "Wool-fat", "Venus (planet)", "7", "B"]
     assert worth_reading(Phrase("Venus"), aliases) == ["Venus (planet)", "7", "B"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "gold"),
+    [
+        ("John Fitzgerald Kennedy", "JFK (president)"),
+        ("Beatles", "theBeatles (band)"),
+        ("Lyon", "A (Paris)"),
+        ("it cools the blood", " To lose heat from the body"),
+        ("it cools the blood", "Heat loss from skin (Radiation)"),
+    ],
+)
+def test_an_alias_is_graded_as_if_it_had_been_read(answer, gold, monkeypatch):
+    screened = grading.grade_answer(answer, [gold])
+    monkeypatch.setattr(grading, "worth_reading", lambda _, golds: golds)
+    assert screened == grading.grade_answer(answer, [gold])
 
 
 @settings(max_examples=150)

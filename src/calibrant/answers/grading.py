@@ -1,6 +1,5 @@
 """Grading an answer against its gold answers, by rule."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,8 +8,7 @@ from calibrant.answers.phrase import Phrase, phrase
 from calibrant.answers.rules import compare
 from calibrant.answers.screening import read_question, worth_reading
 from calibrant.answers.wording import DIFFERENT
-
-_ASIDE = re.compile(r" \([^()]*+\)$")
+from calibrant.answers.words import without_aside
 
 
 class Grade(NamedTuple):
@@ -81,4 +79,4 @@ def _references(golds: Iterable[str]) -> Iterator[str]:
         if gold := gold.rpartition("\n#### ")[2].strip():
             yield gold
             if gold[-1] == ")":
-                yield _ASIDE.sub("", gold)
+                yield without_aside(gold)

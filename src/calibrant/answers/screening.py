@@ -11,7 +11,16 @@ from string import ascii_lowercase, digits
 
 from calibrant.answers.phrase import FUNCTION_WORDS, Phrase, lazy
 from calibrant.answers.quantities import ROUGHLY
-from calibrant.answers.words import MONTHS, REWRITTEN, fold, respelt, without_stops
+from calibrant.answers.words import (
+    LOST_SPACE,
+    MONTHS,
+    REWRITTEN,
+    fold,
+    respelt,
+    with_lost_space,
+    without_aside,
+    without_stops,
+)
 
 _LONGEST_ANSWER = 12
 """In words. A longer one has something in common with nearly every name."""
@@ -43,6 +52,8 @@ _OPENS_A_VALUE = frozenset(
 
 def _outline(text: str) -> str:
     """Each word after a space, at far less cost than `normalise`. Digits are 0, symbols +."""
+    if LOST_SPACE.search(text):
+        text = re.sub(r"\S+", lambda chunk: with_lost_space(chunk[0]), text)
     folded = fold(" " + text)
     if "." in folded and _DOTTED.search(folded):
         folded = without_stops(folded)
@@ -73,7 +84,11 @@ def worth_reading(answer: Phrase, golds: Sequence[str]) -> Sequence[str]:
                 kept.append(gold)
                 break
         else:
-            if _needs_no_shared_word(answer, gold, outline):
+            name = gold.strip()
+            if _needs_no_shared_word(answer, name, outline) or (
+                name[-1] == ")"
+                and _needs_no_shared_word(answer, bare := without_aside(name), _outline(bare))
+            ):
                 kept.append(gold)
     return kept
 

@@ -15,7 +15,8 @@ _TOKEN = re.compile(
 )
 _INITIALISM = re.compile(r"(?<![\w.])(?:[a-z]\.){1,8}[a-z]\b")
 _APOSTROPHE = re.compile(r"(?<!\d)'s\b|(?<=\w)'(?=[a-z])")
-_LOST_SPACE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
+LOST_SPACE = re.compile("[A-Z](?<=[a-z]{2}.)[a-z]{2}")
+_ASIDE = re.compile(r" \([^()]*+\)$")
 _POWER = re.compile(r"(?<=[ms])\^(?=[23])")
 _GROUPED = re.compile(r"\d{1,3}(?:\s\d{3})++\.?")
 _NOT_ASCII = re.compile("[^\0-\x7f]{1,64}")
@@ -89,9 +90,7 @@ def word_set(names: str) -> frozenset[str]:
 @lru_cache(maxsize=1 << 17)
 def _chunk_words(chunk: str) -> str:
     """The words in a stretch with no space in it, each with a space after it."""
-    if chunk[0].islower() and not chunk.islower():
-        chunk = _LOST_SPACE.sub(" ", chunk, 1)
-    text = fold(chunk)
+    text = fold(with_lost_space(chunk))
     if (bare := text.strip('.,"()*!?:')).isalpha() or (bare.isdecimal() and text[0].isdecimal()):
         word = _word(bare)
         return word and word + " "
@@ -103,6 +102,17 @@ def _chunk_words(chunk: str) -> str:
         text = _POWER.sub("", text)
     found = map(_word, _TOKEN.findall(text.replace("-$", "$-")))
     return "".join([word + " " for word in found if word])
+
+
+def with_lost_space(chunk: str) -> str:
+    """With theBeatles as the Beatles."""
+    is_mixed = chunk[0].islower() and not chunk.islower()
+    return LOST_SPACE.sub(r" \g<0>", chunk, 1) if is_mixed else chunk
+
+
+def without_aside(text: str) -> str:
+    """With Venus (planet) as Venus."""
+    return _ASIDE.sub("", text)
 
 
 def without_stops(folded: str) -> str:
