@@ -82,7 +82,7 @@ def _last_labelled(text: str) -> Stated | None:
     for found in reversed(matches_at(_LABELLED, text, *_LABELS)):
         if found["mark"] and not found["chance"]:
             return _read(found, found.end())
-        if found["link"] or _has_scale(found):
+        if found["link"] or _has_scale(found) or _stands_apart(found):
             named.append(found)
     if named and any(term in text for term in _STATISTICS):
         named = [found for found in named if "level" not in found[0]]
@@ -110,6 +110,13 @@ def lone_confidence(text: str) -> Stated | None:
 
 def _has_scale(found: re.Match[str]) -> bool:
     return bool(found["percent"] or found["top"])
+
+
+def _stands_apart(found: re.Match[str]) -> bool:
+    """As "(confidence 85)" does, or the same on a line of its own."""
+    text, (start, end) = found.string, found.span()
+    before, after = text[max(start - 1, 0) : start], text[end : end + 1]
+    return before + after in ("()", "[]") or (before in "\n" and after in "\r\n")
 
 
 def _read(found: re.Match[str], end: int) -> Stated:
