@@ -130,6 +130,8 @@ def test_a_spot_check_is_blind_safe_in_a_spreadsheet_and_reads_back(tmp_path):
     rows = read(sheet)
     assert list(rows[0]) == ["gold", "answer", "human_correct"]
     assert sorted(row["answer"] for row in rows) == ["'-4", "'=2+2", "Lima"]
+    result.save_spot_check(sheet)  # a second run finds it untouched
+    sheet.write_bytes(sheet.read_bytes().replace(b"Lima,", b"Lima,yes"))
     with pytest.raises(calibrant.InputError, match="exists"):
         result.save_spot_check(sheet)
     checked = calibrant.grade(pl.DataFrame(rows).with_columns(human_correct=pl.lit("yes")))

@@ -66,11 +66,12 @@ class Grading(Outputs, GradingResult):
         """Write a random sample as CSV, with the grades hidden, for a person to label."""
         if size < 1:
             raise InputError("A spot check needs at least one row.")
-        if Path(path).is_file():
-            raise InputError(f"{path} exists, and may hold someone's labels. Choose another name.")
         sheet = spreadsheet_safe(spot_check(self._answers, self._grades, size, self.seed))
         # The byte-order mark is what makes Excel read accents correctly.
-        write_atomically(Path(path), sheet.write_csv(include_bom=True), inputs=self._inputs())
+        content = sheet.write_csv(include_bom=True).encode()
+        if Path(path).is_file() and Path(path).read_bytes() != content:
+            raise InputError(f"{path} exists, and may hold someone's labels. Choose another name.")
+        write_atomically(Path(path), content, inputs=self._inputs())
 
     def _page(self) -> Page:
         return grading_page(self)
