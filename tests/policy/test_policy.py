@@ -170,6 +170,15 @@ def test_failed_requests_are_no_shift(answers):
     assert (result.checks[0].moved, result.rows.excluded) == (False, {"provider error": 600})
 
 
+def test_rows_that_repeat_an_item_are_not_counted_as_used(answers):
+    data = pl.concat(answers(500, seed).with_columns(model=seed) for seed in range(3))
+    certified = calibrant.certify(data, pooled=True, max_error=0.2, resamples=100)
+    checked = calibrant.check(certified.policy, data)
+    assert checked.estimate("coverage").n == 500
+    for rows in (certified.rows, checked.rows):
+        assert (rows.read, rows.used, rows.excluded) == (1500, 500, {"repeating an item": 1000})
+
+
 def test_check_needs_only_the_signals_of_the_models_at_hand(answers):
     stating = answers().drop("entropy").with_columns(model=pl.lit("stating"))
     silent = answers().drop("stated_confidence").with_columns(model=pl.lit("silent"))

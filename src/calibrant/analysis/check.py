@@ -7,6 +7,7 @@ import numpy as np
 
 from calibrant.analysis.agreement import AnswerMatrix
 from calibrant.analysis.certify.population import (
+    REPEAT,
     agreements,
     names_models,
     one_of_each_item,
@@ -22,7 +23,7 @@ from calibrant.policy.rule import AGREEMENT, Rule
 from calibrant.results.certify import CheckResult, Holding, RuleCheck
 from calibrant.results.result import Finding, Measurement, RowCounts
 from calibrant.results.wording import exact_percent, percent
-from calibrant.stats.arrays import Booleans, Floats
+from calibrant.stats.arrays import Booleans, Floats, Integers
 from calibrant.stats.certificate import FAILURE_CHANCE
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import proportion
@@ -45,7 +46,7 @@ def check_answers(policy: Policy, answers: Answers, *, seed: int) -> CheckResult
     checks.sort(key=lambda each: (_WORST_FIRST.index(each.guarantee), not each.moved))
     noticed = [finding for finding in answers.findings if finding.code != "no_labels"]
     return CheckResult(
-        rows=_count_rows(pairs),
+        rows=_count_rows(pairs, check.used),
         estimates=check.estimates,
         findings=[*_same_data(policy, answers), *check.findings, *noticed],
         sources=answers.sources,
@@ -76,14 +77,15 @@ def _failed(group: Group) -> Booleans:
     return group.has_status(*NO_REPLY) & ~group.labelled
 
 
-def _count_rows(pairs: Sequence[tuple[Group, Rule | None]]) -> RowCounts:
+def _count_rows(pairs: Sequence[tuple[Group, Rule | None]], used: int) -> RowCounts:
     read = sum(group.frame.height for group, _ in pairs)
     reasons = {
         "of a model with no rule": sum(group.frame.height for group, rule in pairs if not rule),
         Status.PROVIDER_ERROR.value: sum(int(_failed(g).sum()) for g, rule in pairs if rule),
     }
+    reasons[REPEAT] = read - used - sum(reasons.values())
     excluded = {reason: count for reason, count in reasons.items() if count}
-    return RowCounts(read=read, used=read - sum(excluded.values()), excluded=excluded)
+    return RowCounts(read=read, used=used, excluded=excluded)
 
 
 def _same_data(policy: Policy, answers: Answers) -> Iterator[Finding]:
@@ -104,6 +106,7 @@ class _Check:
     estimates: list[Measurement] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     matrix: AnswerMatrix | None = None
+    used: int = 0
 
     def run(self, group: Group, rule: Rule | None) -> RuleCheck:
         if rule is None:
@@ -118,8 +121,13 @@ class _Check:
         scores = scores_of(weights, (self._values(group, rule, t.name) for t in rule.signals))
         name = "+".join(term.name for term in rule.signals)
         measured = Measured(group, Signal(name, is_probability=False), {})
-        guarantee = self._guarantee(measured, scores >= rule.threshold)
-        moved = self._moved(measured, rule, scores)
+        labelled, answered = (
+            one_of_each_item(group, among, self.answers.signals, self.resampler)
+            for among in (group.labelled, ~_failed(group))
+        )
+        self.used += len(labelled) + int(np.isin(answered, labelled, invert=True).sum())
+        guarantee = self._guarantee(measured, labelled, scores >= rule.threshold)
+        moved = self._moved(measured, rule, scores[answered])
         return RuleCheck(model=group.model, signal=name, guarantee=guarantee, moved=moved)
 
     def _values(self, group: Group, rule: Rule, name: str) -> Floats:
@@ -141,9 +149,8 @@ class _Check:
             raise _no_mates(rule)
         return values
 
-    def _guarantee(self, measured: Measured, accepted: Booleans) -> Holding:
+    def _guarantee(self, measured: Measured, rows: Integers, accepted: Booleans) -> Holding:
         group, limit = measured.group, exact_percent(self.max_error)
-        rows = one_of_each_item(group, group.labelled, self.answers.signals, self.resampler)
         rows = rows[accepted[rows]]
         kept, wrong = len(rows), int((~group.surely_correct[rows]).sum())
         if not kept:
@@ -172,10 +179,8 @@ class _Check:
 
     def _moved(self, measured: Measured, rule: Rule, scores: Floats) -> bool | None:
         group, then = measured.group, rule.evidence
-        rows = one_of_each_item(group, ~_failed(group), self.answers.signals, self.resampler)
-        if not len(rows):
+        if not len(scores):
             return None
-        scores = scores[rows]
         kept = proportion(int((scores >= rule.threshold).sum()), len(scores))
         missing = proportion(int(np.isnan(scores).sum()), len(scores))
         distance, p_value = shift(scores, then.cuts, then.reaching, then.items)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
 from calibrant.analysis import verdicts
@@ -10,7 +11,7 @@ from calibrant.analysis.agreement import AnswerMatrix
 from calibrant.analysis.certify import rules
 from calibrant.analysis.certify.choice import Candidate, Chooser
 from calibrant.analysis.certify.figures import Figures, describe
-from calibrant.analysis.certify.population import populations
+from calibrant.analysis.certify.population import REPEAT, one_of_each_item, populations
 from calibrant.analysis.exclusions import count_rows
 from calibrant.analysis.groups import Group, check_group_count
 from calibrant.analysis.measure import Measured
@@ -23,6 +24,7 @@ from calibrant.results.certify import POOLED, Certificate, CertifyResult
 from calibrant.results.result import Finding, Measurement, RowCounts
 from calibrant.results.stages import counting
 from calibrant.results.wording import counted, percent
+from calibrant.stats.arrays import Booleans
 from calibrant.stats.estimate import Estimate
 from calibrant.stats.intervals import proportion, wilson
 from calibrant.stats.resample import Resampler
@@ -61,9 +63,10 @@ def certify_answers(
         replace(alone, matrix=_matrix(answers, groups, mates), mates=mates) if mates else alone
     )
     wanted = {resolve(name, [str(group.model) for group in groups], "--model") for name in models}
-    outcomes = []
+    outcomes, repeats = [], np.zeros(answers.frame.height, dtype=bool)
     for group in counting([g for g in groups if not wanted or g.model in wanted], "Certifying"):
         rules.single_origin(group)
+        repeats[group.frame["row"].to_numpy()] = _repeats(group, chooser)
         outcomes.append(_certify(answers, group, chooser))
         if mates:
             kept = Estimate(value=alone.coverage(group), n=int(group.labelled.sum()))
@@ -73,7 +76,7 @@ def certify_answers(
 
     said = [replace(o.judgement.finding, model=o.certificate.model) for o in outcomes]
     result = CertifyResult(
-        rows=_count_rows(answers, wanted, mates),
+        rows=_count_rows(answers, wanted, mates, repeats),
         estimates=[estimate for outcome in outcomes for estimate in outcome.figures.estimates],
         findings=[*said, *_best_model(answers, groups, alone), *answers.findings],
         sources=answers.sources,
@@ -91,14 +94,24 @@ def certify_answers(
     return result, policy
 
 
-def _count_rows(answers: Answers, wanted: Collection[str], mates: int) -> RowCounts:
-    if mates:  # a labelled row needs no signal of its own, and any model's may be a vote
-        return count_rows(replace(answers, signals=[]))[0]
-    frame = answers.frame
-    own = frame.filter(pl.col("model").is_in(list(wanted))) if wanted else frame
-    rows, _ = count_rows(replace(answers, frame=own))
-    others = {"of another model": frame.height - own.height} if own.height < frame.height else {}
-    return replace(rows, read=frame.height, excluded={**rows.excluded, **others})
+def _repeats(group: Group, chooser: Chooser) -> Booleans:
+    """The labelled rows for whose item another row stands."""
+    repeats = group.labelled.copy()
+    repeats[one_of_each_item(group, group.labelled, chooser.signals, chooser.resampler)] = False
+    return repeats
+
+
+def _count_rows(
+    answers: Answers, wanted: Collection[str], mates: int, repeats: Booleans
+) -> RowCounts:
+    frame = own = answers.frame.filter(~repeats) if repeats.any() else answers.frame
+    # With mates, a labelled row needs no signal of its own, and any model's may be a vote.
+    if wanted and not mates:
+        own = frame.filter(pl.col("model").is_in(list(wanted)))
+    rows, _ = count_rows(replace(answers, frame=own, signals=[] if mates else answers.signals))
+    more = {"of another model": frame.height - own.height, REPEAT: int(repeats.sum())}
+    excluded = {**rows.excluded, **{reason: count for reason, count in more.items() if count}}
+    return replace(rows, read=answers.frame.height, excluded=excluded)
 
 
 def _matrix(answers: Answers, groups: Sequence[Group], mates: int) -> AnswerMatrix:

@@ -15,6 +15,9 @@ from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Signal, slice_column
 from calibrant.tables.cells import BLANK
 
+REPEAT = "repeating an item"
+"""Why a row is excluded, where another stands for its item."""
+
 
 def populations(answers: Answers, *, pooled: bool) -> list[Group]:
     """Each model's rows, or all together. The column "row" is the place in `answers.frame`."""
