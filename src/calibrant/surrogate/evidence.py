@@ -9,6 +9,7 @@ import numpy as np
 
 from calibrant.models.protocol import Json, RequestFailed
 from calibrant.models.scoring import Continuation, Scores, shared_length
+from calibrant.surrogate.prompt import tagged
 from calibrant.surrogate.step import Step
 from calibrant.surrogate.writing import BETWEEN, CLOSING, OPENING, Written, as_json
 
@@ -111,7 +112,7 @@ class Inquiry:
 
     def _through(self, text: str, end: int) -> tuple[list[int], list[tuple[int, int]]]:
         """The tokens that begin before `end`. What follows may decide how the last one is spelt."""
-        tokens, spans = self._text.locate(text)
+        tokens, spans = self._text.locate(tagged(text, self._text.chat.vouch))
         count = sum(start < end for start, _ in spans)
         return tokens[:count], spans[:count]
 

@@ -1,12 +1,13 @@
 """A step as a conversation that any chat template accepts.
 
 Tools and earlier calls are written into the turns' text, because templates differ in how they show
-them, and some drop them without a word.
+them, and some drop them without a word. Where a tag around them is one of the model's own tokens,
+as Qwen's <tool_call> is, it stays that token. The same spelling in anyone's text does not.
 """
 
 import hashlib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -22,6 +23,7 @@ _INSTRUCTIONS = (
     f"...more calls as required{CLOSING}\n\n"
     "You have access to the following tools:\n"
 )
+_TAGS = ("<tools>", "</tools>", "<tool_response>", "</tool_response>", OPENING, CLOSING)
 _QUESTION = "Is that exactly what was asked, with every value right? Answer Yes or No."
 _MOST_CHARACTERS_PER_TOKEN = 50
 """Text beyond this is taken not to fit, without the cost of tokenising it."""
@@ -32,7 +34,8 @@ _METHOD = 1
 class Prompter:
     def __init__(self, chat: Chat) -> None:
         self._chat = chat
-        wording = as_json([_METHOD, _INSTRUCTIONS, _QUESTION, chat.template_sha256])
+        own_tokens = [tag for tag in _TAGS if chat.vouch(tag) != tag]
+        wording = as_json([_METHOD, _INSTRUCTIONS, _QUESTION, chat.template_sha256, *own_tokens])
         self.template_hash = hashlib.sha256(wording.encode()).hexdigest()
         try:
             trial = [{"role": role, "content": f"({role})"} for role in ("system", "user")]
@@ -42,15 +45,16 @@ class Prompter:
 
     def context(self, step: Step, messages: Sequence[Json]) -> list[int]:
         """The tokens after which the calls begin."""
-        return self._chat.prompt(turns(step, messages, has_system=self._has_system))
+        return self._chat.prompt(self._turns(step, messages))
 
     def without_request(self, step: Step, messages: Sequence[Json]) -> list[int]:
         return self.context(step, [each for each in messages if each["role"] == "system"])
 
     def question(self, step: Step, messages: Sequence[Json], calls: str) -> list[int]:
         """The tokens after which the verdict comes."""
-        after = [{"role": "assistant", "content": calls}, {"role": "user", "content": _QUESTION}]
-        return self._chat.prompt([*turns(step, messages, has_system=self._has_system), *after])
+        made = {"role": "assistant", "content": tagged(calls, self._chat.vouch)}
+        asked = {"role": "user", "content": _QUESTION}
+        return self._chat.prompt([*self._turns(step, messages), made, asked])
 
     def fit(self, step: Step, calls: str, window: int) -> tuple[Sequence[Json], list[int]]:
         """The messages that fit in the window, and their `question`.
@@ -81,17 +85,32 @@ class Prompter:
             )
         return fitted
 
+    def _turns(self, step: Step, messages: Sequence[Json]) -> list[Json]:
+        return turns(step, messages, has_system=self._has_system, vouch=self._chat.vouch)
 
-def turns(step: Step, messages: Sequence[Json], *, has_system: bool = True) -> list[Json]:
+
+def tagged(calls: str, vouch: Callable[[str], str]) -> str:
+    """Written calls, or a beginning of them, with the tags at their ends vouched for."""
+    inner = calls.removeprefix(OPENING).removesuffix(CLOSING)
+    return vouch(OPENING) + inner + vouch(CLOSING) * calls.endswith(CLOSING)
+
+
+def turns(
+    step: Step,
+    messages: Sequence[Json],
+    *,
+    has_system: bool = True,
+    vouch: Callable[[str], str] = str,
+) -> list[Json]:
     """After the system's, turns alternate, and the user has the first and the last."""
     system = "\n\n".join(
-        [f"{_INSTRUCTIONS}<tools>{as_json(step.tools)}</tools>"]
+        [vouch(f"{_INSTRUCTIONS}<tools>") + as_json(step.tools) + vouch("</tools>")]
         + [each["content"] for each in messages if each["role"] == "system"]
     )
     said = [
         ("system" if has_system else "user", system),
         ("user", ""),
-        *(_said(step, each) for each in messages if each["role"] != "system"),
+        *(_said(step, each, vouch) for each in messages if each["role"] != "system"),
         ("user", ""),
     ]
     return [
@@ -100,10 +119,10 @@ def turns(step: Step, messages: Sequence[Json], *, has_system: bool = True) -> l
     ]
 
 
-def _said(step: Step, message: Json) -> tuple[str, str]:
+def _said(step: Step, message: Json, vouch: Callable[[str], str]) -> tuple[str, str]:
     text = message["content"]
     if message["role"] == "tool":
-        return "user", f"<tool_response>{text}</tool_response>"
+        return "user", vouch("<tool_response>") + text + vouch("</tool_response>")
     if calls := [call_of(**call["function"]) for call in message.get("tool_calls", ())]:
-        text = f"{text}\n" * bool(text) + Written(calls, step.schemas).text
+        text = f"{text}\n" * bool(text) + tagged(Written(calls, step.schemas).text, vouch)
     return message["role"], text

@@ -35,7 +35,7 @@ class Chat:
             if token.content.strip()
             and (token.special or token.content.startswith("<|") or token.content in template)
         }
-        self.seam = secrets.token_hex(16)
+        self.seam, self._mark = secrets.token_hex(16), secrets.token_hex(16)
         spellings = "|".join(map(re.escape, self.controls.values())) or "(?!)"
         self._control_start = re.compile(f"(?={spellings}).", re.S)
 
@@ -66,9 +66,13 @@ class Chat:
         encoded = self._tokenizer(parts, add_special_tokens=False, verbose=False)["input_ids"]
         return [token for part in encoded for token in part]
 
+    def vouch(self, wording: str) -> str:
+        """Never for users' text: `defuse` leaves the control tokens in it whole."""
+        return self._control_start.sub(rf"\g<0>{self._mark}", wording)
+
     def defuse(self, value: Any) -> Any:
         if isinstance(value, str):
-            return self._control_start.sub(rf"\g<0>{self.seam}", value)
+            return self._control_start.sub(rf"\g<0>{self.seam}", value).replace(self._mark, "")
         if isinstance(value, Mapping):
             return {self.defuse(key): self.defuse(inner) for key, inner in value.items()}
         return [self.defuse(inner) for inner in value] if isinstance(value, list | tuple) else value
