@@ -58,6 +58,14 @@ def edit(path, old, new):
     Path(path).write_text(text.replace(old, new))
 
 
+@pytest.mark.parametrize("line", ["ask -o run", "study verify", "study freeze"])
+def test_a_freeze_in_place_of_its_study_is_explained(study, command, line):
+    freeze_study(study)
+    code, _, said = command(f"{line} study.frozen.json")
+    assert code == 2
+    assert "Give the study itself, study.toml" in " ".join(said.split())
+
+
 def standings(result):
     return {each.name: each.standing for each in result.analyses}
 

@@ -19,7 +19,7 @@ from calibrant.results.run import Calls, RunResult
 from calibrant.runs.ask.collection import Collection
 from calibrant.runs.ask.freeze import Frozen
 from calibrant.runs.ask.record import Setup
-from calibrant.runs.ask.study import Study
+from calibrant.runs.ask.study import FROZEN_SUFFIX, Study
 from calibrant.runs.ask.versions import held_to
 from calibrant.runs.incomplete import Incomplete
 from calibrant.runs.limits import Limits
@@ -37,6 +37,7 @@ from calibrant.workflows.preflight import check_analyses
 from calibrant.workflows.profile import Keys, verify_profile
 from calibrant.workflows.run_folder import Written, check_folder, write_folder
 
+_OF_A_STUDY = (".toml", FROZEN_SUFFIX)
 _RENAMED = {"model": "models", "temperature": "temperatures"}
 _TYPICAL_ANSWER = "an answer of a few words"
 
@@ -152,7 +153,7 @@ def _prepare(source: Input, given: dict[str, Any]) -> tuple[Setup, Collection]:
     selection = _take(given, "items", "map")
     profile, trust = given.pop("profile", None), given.pop("trust", ())
     study = frozen = None
-    if isinstance(source, str | PathLike) and Path(source).suffix.lower() == ".toml":
+    if isinstance(source, str | PathLike) and Path(source).name.lower().endswith(_OF_A_STUDY):
         path = Path(source).expanduser()
         changes = {"design": given, "questions": selection}
         study, frozen = Study.load(path).changed(changes, "The options"), Frozen.beside(path)

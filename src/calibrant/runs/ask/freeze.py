@@ -10,7 +10,7 @@ from pydantic import AwareDatetime
 
 from calibrant.batteries.questions import QuestionSet
 from calibrant.errors import InputError
-from calibrant.runs.ask.study import Study
+from calibrant.runs.ask.study import FROZEN_SUFFIX, Study
 from calibrant.runs.settings import Settings
 from calibrant.store import signing
 from calibrant.version import __version__
@@ -20,7 +20,7 @@ _LONGEST_QUOTE = 60
 
 
 def frozen_path(study: Path) -> Path:
-    return study.with_suffix(".frozen.json")
+    return study.with_suffix(FROZEN_SUFFIX)
 
 
 class Frozen(Settings):

@@ -7,8 +7,11 @@ from pydantic import Field, model_validator
 
 from calibrant.batteries.load import is_name, load_questions
 from calibrant.batteries.questions import QuestionSet
+from calibrant.errors import InputError
 from calibrant.runs.settings import Settings
 from calibrant.runs.trials.design import Design, OneOrMore, Seed
+
+FROZEN_SUFFIX = ".frozen.json"
 
 Names = Annotated[tuple[str, ...], OneOrMore]
 Count = Annotated[int, Field(ge=1, lt=2**53)]
@@ -86,6 +89,12 @@ class Study(Settings):
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        if path.name.endswith(FROZEN_SUFFIX):
+            study = path.with_name(path.name.removesuffix(FROZEN_SUFFIX) + ".toml")
+            raise InputError(
+                f"{path} is the record of a freeze. Give the study itself, {study}: its freeze is"
+                " found beside it."
+            )
         return cls.read_toml(path)
 
     def load_questions(self, path: Path) -> QuestionSet:
