@@ -211,6 +211,14 @@ def test_a_users_file_is_never_replaced(ask, server):
     assert (Path("answers.parquet").read_text(), server.calls) == ("mine", [])
 
 
+def test_an_unfinished_ladder_is_left_resumable(ask, server):
+    with pytest.raises(calibrant.Incomplete):
+        calibrant.ladder(model="openai/m", base_url=server.url, output="run", max_calls=0)
+    with pytest.raises(InputError, match=r"ladder\.json is not this run's"):
+        ask()
+    assert server.calls == []
+
+
 @pytest.mark.parametrize(
     ("golds", "right"),
     [

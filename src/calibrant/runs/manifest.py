@@ -1,6 +1,6 @@
 """The JSON file that makes a folder a run of `probe`, `ladder` or `validity`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
@@ -12,6 +12,13 @@ from calibrant.store.files import check_run_folder, make_folder, write_atomicall
 from calibrant.store.journal import FILE_NAME
 
 _COMMANDS = ("ask", "ladder", "probe", "validity")
+
+
+def refuse_others(folder: Path, command: str, tables: Iterable[str] = ()) -> None:
+    """Another command's run could not be resumed once this one had written beside it."""
+    for name in (*(f"{other}.json" for other in _COMMANDS if other != command), *tables):
+        if (folder / name).exists():
+            raise InputError(f"{folder / name} is not this run's. Choose another folder.")
 
 
 class Manifest(Settings):
@@ -43,10 +50,7 @@ class Manifest(Settings):
         """Refuse a folder in which a run would replace someone's file. Gives its earlier run."""
         check_run_folder(folder)
         earlier = cls.found_in(folder)
-        others = [f"{command}.json" for command in _COMMANDS if command != cls.command]
-        for name in (*others, *(() if earlier else cls.tables)):
-            if (folder / name).exists():
-                raise InputError(f"{folder / name} is not this run's. Choose another folder.")
+        refuse_others(folder, cls.command, () if earlier else cls.tables)
         return earlier
 
     def hold(self, folder: Path, changes: Mapping[str, tuple[object, object]], advice: str) -> None:

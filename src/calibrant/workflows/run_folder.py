@@ -15,6 +15,7 @@ from calibrant.runs.ask.asked import ASKED, save_questions
 from calibrant.runs.ask.collection import Collection
 from calibrant.runs.ask.record import Record, Setup, file_sha256
 from calibrant.runs.incomplete import Incomplete
+from calibrant.runs.manifest import refuse_others
 from calibrant.store.files import check_run_folder
 from calibrant.store.journal import FILE_NAME, Journal
 from calibrant.tables.folders import RUN_ANSWERS
@@ -38,6 +39,7 @@ def check_folder(folder: Path, source: object) -> None:
     for path in (folder / name for name in (RECORD, RUN_ANSWERS, ASKED)):
         if path.exists() and (not is_ours or path.resolve() == given):
             raise InputError(f"A run in {folder} would replace {path}. Choose another folder.")
+    refuse_others(folder, "ask")
 
 
 def write_folder(
