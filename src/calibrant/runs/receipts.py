@@ -68,7 +68,7 @@ class Receipts:
             if account.missing:
                 text = (
                     f"The run is unfinished, with {counted(account.missing, 'call')} or more to"
-                    " make. The same ask resumes it."
+                    " make. The same command resumes it."
                 )
                 yield Finding(model=spec, code="unfinished", text=text)
             for parameter, count in account.deviations.items():

@@ -8,11 +8,14 @@ from calibrant.store.journal import FILE_NAME
 
 
 def check_ahead(models: Iterable[object], folder: Path) -> None:
-    """Find a missing key or a wrong local name before the other models have been paid for.
+    """Only in a new run, since stored replies need no key and no weights."""
+    if not (folder / FILE_NAME).exists():
+        check_each(models)
 
-    Only in a new run, since stored replies need neither.
-    """
-    for model in () if (folder / FILE_NAME).exists() else models:
+
+def check_each(models: Iterable[object]) -> None:
+    """Find a missing key or a wrong local name before the other models have been paid for."""
+    for model in models:
         if check := getattr(model, "check", None):
             check()
 

@@ -15,7 +15,7 @@ from calibrant.runs.plan import Job
 from calibrant.runs.roster import is_local, open_models
 from calibrant.runs.trials.design import Design
 from calibrant.runs.trials.trial import Trial
-from calibrant.runs.turns import hand_over
+from calibrant.runs.turns import check_each, hand_over
 from calibrant.store.journal import Journal
 
 _FIRST_ROUND, _LARGEST_ROUND = 2, 2048
@@ -71,14 +71,12 @@ class Collection:
                     yield Trial(design, spec, self.models[spec], question, temperature, abstention)
 
     def check_models(self, folder: Path) -> None:
-        """Find a missing key or a wrong local name before other models have been paid or waited
-        for. Stored replies need neither, so only the models that have yet to begin are checked."""
+        """Only those that have yet to begin, since stored replies need no key and no weights."""
         with Journal.reading(folder) as journal:
             first = self.trials(questions=islice(self.questions, 1))
             new = [trial.spec for trial in first if journal.get(trial.answer_job().digest) is None]
-        for spec in dict.fromkeys(filter(None, [*new, self.design.judge] if new else [])):
-            if check := getattr(self.models[spec], "check", None):
-                check()
+        if new:
+            check_each(m for spec, m in self.models.items() if spec in (*new, self.design.judge))
 
     def plan(self, folder: Path, *, guess: str | None = None) -> Iterator[Job | Barrier]:
         """Later calls are made from earlier replies. For a dry run, `guess` stands in for those
