@@ -64,6 +64,8 @@ def offline(server, monkeypatch):
         return resolve(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    # It reads its variable once, so an import after this would leave later tests offline too.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     for name, value in ENVIRONMENT.items():
         monkeypatch.setenv(name, value)
     yield server

@@ -114,12 +114,20 @@ def test_passing_faults_leave_no_trace(server, model, tmp_path):
     assert texts(jobs(model, 40), tmp_path) == replies(40)
 
 
+@pytest.fixture
+def _first_call_alone(monkeypatch):
+    """However long a busy machine takes over it."""
+    monkeypatch.setattr("calibrant.runs.throttle._FIRST_CALL_ALONE_SECONDS", 3600)
+
+
+@pytest.mark.usefixtures("_first_call_alone")
 def test_retry_after_holds_back_every_request(server, model, tmp_path):
     server.script(failure(429, headers={"Retry-After": "0.4"}), "ok")
     run(jobs(model, 10), tmp_path, quick())
     assert server.calls[1].at - server.calls[0].at >= 0.4
 
 
+@pytest.mark.usefixtures("_first_call_alone")
 def test_a_very_long_retry_after_stops_the_run(server, model, tmp_path):
     server.script(failure(429, headers={"Retry-After": "3600"}))
     with pytest.raises(Incomplete, match="3,600 s"):
@@ -146,9 +154,9 @@ def test_concurrency_backs_off_to_what_the_server_takes(server, model, tmp_path)
     assert counts.retries < 150
 
 
+@pytest.mark.usefixtures("_first_call_alone")
 @pytest.mark.parametrize("status", [401, 404])
-def test_a_wrong_key_or_model_stops_at_the_first_call(server, model, tmp_path, monkeypatch, status):
-    monkeypatch.setattr("calibrant.runs.throttle._FIRST_CALL_ALONE_SECONDS", 3600)
+def test_a_wrong_key_or_model_stops_at_the_first_call(server, model, tmp_path, status):
     server.script(failure(status))
     with pytest.raises(ModelUnusable):
         run(jobs(model, 10**9), tmp_path, Limits(concurrency=64))
