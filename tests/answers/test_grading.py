@@ -178,6 +178,7 @@ def test_wrong(gold, answer):
 def test_each_grade_names_its_rule_and_certainty():
     assert grade_answer("NYC", ["New York City", "NYC"]) == (True, "exact", False, False)
     assert grade_answer("1960", ["30 June 1960"]) == (True, "part of date", True, False)
+    assert grade_answer("Dominica", ["Dominican Republic"]).doubtful
     assert grade_answer("I don't know", ["Oslo"]) == (False, "refusal", False, True)
     assert grade_answer(None, ["Oslo"]) == (None, "no answer", False, False)
     assert grade_answer("Oslo", [" "]) == (None, "no gold answer", False, False)

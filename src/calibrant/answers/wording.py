@@ -63,7 +63,9 @@ def compare_wording(answer: Phrase, reference: Phrase, question: Question) -> Ma
         if misspelt & wanted:
             return Match("spelling", True, doubtful=len(wanted) == 1)
         return Match("all words", True, doubtful=_has_more_names(answer, reference))
-    return _overlap(answer, reference, question, wanted, missing)
+    match = _overlap(answer, reference, question, wanted, missing)
+    # Dominica is like one word of Dominican Republic, which is too little to be sure on.
+    return match._replace(doubtful=True) if match.same and wanted - missing <= misspelt else match
 
 
 def _has_other_first_name(answer: Phrase, reference: Phrase) -> bool:
