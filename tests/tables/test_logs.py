@@ -9,6 +9,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+import calibrant
 from calibrant.errors import InputError
 from calibrant.tables import limits
 from calibrant.tables.read import read_answers
@@ -203,6 +204,16 @@ def test_filters_are_never_counted_together(save):
         ("samples (flexible)", 2),
         ("samples (strict)", 2),
     ]
+    assert max(each.n for each in calibrant.audit(log, by="filter", resamples=100).estimates) == 2
+
+
+def test_logs_without_their_prompts_are_read(save):
+    row = {"doc_id": 0, "filtered_resps": [["-2", "False"], ["-3", "False"]], "acc": 1}
+    read = read_answers(save(lines(row), "a.jsonl")).frame
+    assert read["signal:choice_probability"][0] == pytest.approx(1 / (1 + math.exp(-1)))
+    result = promptfoo(0, "a", ("equals", True))
+    del result["prompt"]
+    assert read_answers(save(lines(result), "b.jsonl")).frame["correct"].to_list() == [True]
 
 
 def test_choice_probability_uses_the_metrics_own_normalisation(save):

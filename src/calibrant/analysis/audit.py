@@ -20,6 +20,8 @@ from calibrant.results.result import Finding, Measurement, slice_name
 from calibrant.results.stages import counting
 from calibrant.stats.resample import Resampler
 from calibrant.tables.answers import Answers, Signal
+from calibrant.tables.logs.lm_eval import FILTERS_APART
+from calibrant.tables.raw import name_key
 
 # Slices with fewer ids than this in common are different questions whose ids happen to collide.
 _SAME_ITEMS = 0.5
@@ -38,7 +40,8 @@ def audit_answers(
     check_group_count(answers, slicings)
     everything = all_rows(answers)
     resampler = Resampler.over(everything.items, resamples, seed)
-    audit = _Audit(_signals_by_model(answers), resampler, versus)
+    by_filter = any(finding.code == FILTERS_APART for finding in answers.findings)
+    audit = _Audit(_signals_by_model(answers), resampler, versus, by_filter)
 
     models = audit.measure_slice(everything)
     judgements = []
@@ -106,6 +109,8 @@ class _Audit:
     signals_of: Mapping[str, Sequence[Signal | None]]
     resampler: Resampler
     versus: str | None
+    by_filter: bool
+    """The same replies occur once for each of a harness's filters."""
     estimates: list[Measurement] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     curves: list[Curves] = field(default_factory=list)
@@ -114,7 +119,8 @@ class _Audit:
         """Measure each model in a slice and, where there are several, all of them together."""
         groups = counting(rows.models(), "Measuring models")
         models = [self._measure_group(g, self.signals_of[str(g.model)]) for g in groups]
-        self._pool(rows, models)
+        if not self.by_filter or "filter" in map(name_key, rows.slice):
+            self._pool(rows, models)
         return [[measured.only(contrasts.COMPARED) for measured in model] for model in models]
 
     def _pool(self, rows: Group, models: Sequence[Sequence[Measured]]) -> None:

@@ -19,11 +19,14 @@ from calibrant.tables.raw import Log, RawTable, name_key, quote
 
 Rows = list[tuple[Any, Row]]
 
+FILTERS_APART = "filters_apart"
+
 _TIME = r"(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)"
 _SAMPLES = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl")
 _RESULTS = re.compile(rf".+_{_TIME}\.json")
 _NOT_METRICS = {"doc_id", "target", "filter"}
 _QUESTIONS = ("question", "problem", "query", "Question", "prompt", "ctx", "goal", "sentence")
+_BY_LENGTH = ("acc_norm", "acc_bytes")
 _CUT_SHORT = "The samples file may have been cut short."
 _SIGNAL_ADVICE = (
     f"{records.ASK_FOR_CONFIDENCE}, set `repeats` in the task to sample several answers, or use "
@@ -82,6 +85,9 @@ def read(file: JsonFile, origin: Origin) -> RawTable:
     findings = run.check_count(origin.name, len(filters[chosen]))
     if metric and len(filters) > 1 and not apart:
         findings.append(_other_filters(filters, chosen, metric, origin.name))
+    if apart:
+        text = "Each filter is listed as a model. They score the same replies, so are not pooled."
+        findings.append(Finding(model=None, code=FILTERS_APART, text=text))
     rows = records.each_row(origin.name, "line", lines, row)
     return records.log_table(origin.name, "line", rows, log, findings)
 
@@ -204,18 +210,22 @@ def _row(line: Row, metric: str | None, delimiter: str) -> Row:
 def _multiple_choice(line: Row, metric: str | None, delimiter: str) -> Row:
     """The choice that the metric picks, and its probability under the same normalisation."""
     scores = [float(each[0]) for each in line["filtered_resps"]]
-    choices = list(_choices(line["arguments"], delimiter))
+    # A log may be shared without its prompts. Only normalising by length needs them.
+    has_texts = "arguments" in line or metric in _BY_LENGTH
+    choices = list(_choices(line["arguments"], delimiter)) if has_texts else []
     if "acc_mutual_info" in line:  # the second half are the same choices with no question
         half = len(scores) // 2
         scores, alone, choices = scores[:half], scores[half:], choices[:half]
         if metric == "acc_mutual_info":
             scores = [score - other for score, other in zip(scores, alone, strict=True)]
-    if metric in ("acc_norm", "acc_bytes"):
+    if metric in _BY_LENGTH:
         lengths = [len(c if metric == "acc_norm" else c.encode()) for c in choices]
         scores = [s / n if n else -math.inf for s, n in zip(scores, lengths, strict=True)]
     if any(map(math.isnan, scores)) or max(scores) == -math.inf:
         return {}
     best, target = scores.index(max(scores)), str(line.get("target"))
+    if not choices:
+        return {"choice_probability": softmax(scores)[best]}
     is_position = target.isdecimal() and int(target) < len(choices)
     if is_position and target in choices:  # the harness's own verdict shows which it is
         is_position = (best == int(target)) == (line.get(metric or "") == 1)

@@ -23,7 +23,8 @@ _LABEL_ADVICE = "Add assertions about the answer, or give a file of 'id' (its te
 
 def recognises(first: Row) -> bool:
     result = dig(_summary(first), "results", 0) or first
-    return isinstance(result, dict) and all(k in result for k in ("provider", "success", "prompt"))
+    keys = set(result) if isinstance(result, dict) else set()
+    return keys >= {"provider", "success"} and not keys.isdisjoint(("prompt", "testIdx"))
 
 
 def read(file: JsonFile, origin: Origin) -> RawTable:
