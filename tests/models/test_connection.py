@@ -16,9 +16,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
-from fake_server import FakeServer
+from fake_server import FakeServer, Reply
 
 from calibrant.models.connection import Connection
+from calibrant.models.faults import ServerError
 from calibrant.models.protocol import ModelUnusable, RetryLater
 from calibrant.models.providers import Endpoint
 
@@ -115,6 +116,16 @@ def test_a_server_on_this_machine_is_reached_without_the_proxy(
         monkeypatch.setenv("all_proxy", proxy.origin)
         post(elsewhere.replace("models.test", host))
     assert (len(server.calls), proxy.calls) == (1, [])
+
+
+def test_a_key_is_hidden_however_the_server_escapes_it(server, monkeypatch):
+    monkeypatch.setenv("CALIBRANT_API_KEY", "AbCd/0123456789+xyz=")
+    said = r'{"message": "Not AbCd\/0123456789\u002Bxyz\u003d."}'
+    server.script(Reply(200, said), Reply(400, said))
+    assert post(server.url) == {"message": "Not [key]."}
+    with pytest.raises(ServerError) as raised:
+        post(server.url)
+    assert raised.value.message == "Not [key]."
 
 
 def test_a_certificate_must_be_trusted(monkeypatch, tmp_path):

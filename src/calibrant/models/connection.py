@@ -37,6 +37,7 @@ class Connection:
         self._is_sdks_own = endpoint.is_home and endpoint.provider_name == sdk
         self._session: Any = None
         self._key: str | None = None
+        self._echo = ""
         self._sent_headers: dict[str, str] = {}
         self._was_reached = False
         # These are slow, and would count as part of the first call's time.
@@ -49,7 +50,7 @@ class Connection:
 
         if self._session is None:
             self._key = self._endpoint.key()
-            self._sent_headers = self._headers()
+            self._sent_headers, self._echo = self._headers(), _as_echoed(self._key or "")
             self._session = _session(self._endpoint.url)
         url, content = self._endpoint.url + path, _encoded(body)
         try:
@@ -80,7 +81,7 @@ class Connection:
 
     def _read(self, status: int, text: str, headers: Any) -> Json:
         if self._key and len(self._key) >= _SHORTEST_REAL_KEY:
-            text = text.replace(self._key, "[key]")
+            text = re.sub(self._echo, "[key]", text)
         reply = _parsed(text)
         if status == 200 and isinstance(reply, dict) and not reply.get("error"):
             return reply
@@ -100,8 +101,15 @@ class Connection:
 
     def _without_key(self, text: str) -> str:
         if self._key:
-            text = re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", "[key]", text)
+            text = re.sub(rf"(?<!\w){self._echo}(?!\w)", "[key]", text)
         return _PARTLY_MASKED_KEY.sub("[key]", text)
+
+
+def _as_echoed(key: str) -> str:
+    """A pattern, since some writers of JSON escape a character such as /, + or =."""
+    return "".join(
+        c if c.isalnum() else rf"(?:\\?{re.escape(c)}|\\u(?i:{ord(c):04x}))" for c in key
+    )
 
 
 def _sdk_headers(sdk: str, key: str | None) -> dict[str, str]:
