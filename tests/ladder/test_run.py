@@ -85,7 +85,7 @@ def test_a_run_resumes_and_is_analysed_again_with_no_call(run_ladder, server):
     assert run_ladder(dry_run=True, **options).forecasts[0].calls == calls
     assert not Path("run").exists()
     for made in (15, 30):
-        with pytest.raises(calibrant.Incomplete):
+        with pytest.raises(calibrant.Incomplete, match="cap of 15 calls"):
             run_ladder(SUBJECTS["coin"], max_calls=15, **options)
         assert len(server.calls) == made
     assert not calibrant.ladder("run").readings[0].confirmed

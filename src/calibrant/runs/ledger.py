@@ -34,7 +34,7 @@ class Ledger:
         self._failed_before: set[bytes] = set()
         self._failures_in_a_row: Counter[str] = Counter()
         self._has_answered: set[str] = set()
-        self._calls = self._reserved = 0
+        self._calls, self._reserved = limits.calls_spent, limits.tokens_spent
 
     @property
     def under_way(self) -> int:

@@ -20,6 +20,9 @@ class Limits:
     """A request starts only if its estimated prompt and longest reply still fit under this."""
     ray: str | None = None
     """Where local models compute: None for this process; or "local", "auto" or a Ray head."""
+    calls_spent: int = 0
+    tokens_spent: int = 0
+    """By this command's earlier stages. They count against the caps."""
     attempts: int = 6
     first_delay: float = 0.5
     """Seconds before the first retry. Each further one waits twice as long."""

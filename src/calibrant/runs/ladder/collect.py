@@ -168,13 +168,9 @@ class Collector:
         counts = run(jobs, self.folder, self.limits, total=total, label=label, quiet=self.quiet)
         self.limits = replace(
             self.limits,
-            max_calls=_less(self.limits.max_calls, counts.answered + counts.errors),
-            max_tokens=_less(self.limits.max_tokens, counts.tokens),
+            calls_spent=self.limits.calls_spent + counts.answered + counts.errors,
+            tokens_spent=self.limits.tokens_spent + counts.tokens,
         )
-
-
-def _less(cap: int | None, spent: int) -> int | None:
-    return None if cap is None else max(cap - spent, 0)
 
 
 def _accuracy_by_domain(rows: Iterable[Row]) -> dict[str, int]:
