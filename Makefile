@@ -7,8 +7,9 @@ EXAMPLE := examples/smollm2_answers.csv
 demo: .venv/.base
 	$(BIN)/calibrant audit $(EXAMPLE) --by domain --report audit.html
 
+# One thread for each worker: more would only spin, waiting for a core.
 test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
